@@ -1,0 +1,69 @@
+"""Documents and their annotations, exactly as the JSON Lines format spells them.
+
+Offsets are code points into `Document.text`, end exclusive.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct, field
+
+Span = tuple[int, int]
+Layer = Literal["mentions", "coreference", "relations", "links"]
+Given = Literal["boundaries", "mentions", "entities"]
+
+
+class Mention(Struct, omit_defaults=True, gc=False):
+    """A stretch of text that refers to something. Without `entity`, it stands alone."""
+
+    start: int
+    end: int
+    type: str | None = None
+    entity: str | None = None
+    confidence: float | None = None
+    fragments: list[Span] | None = None
+    page: int | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+class Entity(Struct, omit_defaults=True, gc=False):
+    """What a chain of mentions refers to. With `value`, it is a literal such as a date."""
+
+    id: str
+    type: str | None = None
+    name: str | None = None
+    link: str | None = None
+    value: str | None = None
+    datatype: str | None = None
+
+
+class Relation(Struct, omit_defaults=True, gc=False):
+    """One statement of a fact between two entities.
+
+    `mentions` indexes the subject and object mentions that state it, and `premises` the
+    relations from which it was inferred.
+    """
+
+    type: str
+    subject: str
+    object: str
+    mentions: tuple[int, int] | None = None
+    confidence: float | None = None
+    inferred: bool = False
+    premises: list[int] | None = None
+
+
+class Document(Struct, omit_defaults=True, kw_only=True):
+    """A text and what is known about it. A layer missing from `layers` is unknown, not empty."""
+
+    id: str = ""
+    text: str
+    meta: dict[str, Any] = field(default_factory=dict)
+    tokens: list[Span] | None = None
+    sentences: list[Span] | None = None
+    layers: list[Layer] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    entities: list[Entity] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
