@@ -1,0 +1,1 @@
+"""The feature sets that ship with iobie, as package data."""
