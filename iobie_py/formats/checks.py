@@ -1,0 +1,150 @@
+"""The one gate that every document passes, whether read from a file or built in Python."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+import msgspec
+
+from iobie_py.document import Document, Span
+from iobie_py.errors import CorpusError
+from iobie_py.formats.files import Input
+from iobie_py.formats.layers import evident_layers
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_OFFSETS = "count offsets in characters from 0, with the end exclusive and after the start"
+
+
+def checked(document: Document, path: Input | None = None, line: int | None = None) -> Document:
+    """A valid, normalised copy of the document, or a `CorpusError` saying what is wrong.
+
+    In the copy, tokens and sentences are sorted, every mention has an entity and `layers` is
+    filled in. Mentions and relations keep their order, as they are referred to by index.
+    """
+    try:
+        copy = _well_typed_copy(document)
+        copy.layers = list(dict.fromkeys(copy.layers)) or evident_layers([copy])
+        copy.tokens = _segments(copy.tokens, "token", len(copy.text))
+        copy.sentences = _segments(copy.sentences, "sentence", len(copy.text))
+        _check_mentions(copy)
+        _check_entities(copy)
+        _name_singletons(copy)
+        _check_relations(copy)
+    except CorpusError as error:
+        where = f"document {document.id!r}: " if document.id else ""
+        raise CorpusError(where + error.problem, error.fix, path, line) from None
+    return copy
+
+
+def _well_typed_copy(document: Document) -> Document:
+    try:
+        if isinstance(document.text, str) and not document.text.isascii():
+            # One character for one, so the offsets hold.
+            text = _SURROGATE.sub("\ufffd", document.text)
+            document = msgspec.structs.replace(document, text=text)
+        return msgspec.json.decode(msgspec.json.encode(document, enc_hook=_plain), type=Document)
+    except UnicodeError:
+        raise CorpusError(
+            "an id, label or name holds half of a surrogate pair", "remove the broken character"
+        ) from None
+    except (msgspec.MsgspecError, TypeError, RecursionError) as error:
+        raise CorpusError(str(error), "give the field a value of the right type") from None
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be stored in a document")
+
+
+def _check_span(span: Span, what: str, length: int) -> None:
+    start, end = span
+    if start < 0 or end > length:
+        raise CorpusError(
+            f"{what} {start}-{end} lies outside the text of {length} characters", _OFFSETS
+        )
+    if start >= end:
+        raise CorpusError(f"{what} {start}-{end} is empty", _OFFSETS)
+
+
+def _segments(spans: list[Span] | None, what: str, length: int) -> list[Span] | None:
+    if not spans:
+        return None
+    spans.sort()
+    reached = 0
+    for start, end in spans:
+        if not reached <= start < end <= length:
+            _check_span((start, end), what, length)
+            raise CorpusError(f"{what} {start}-{end} overlaps the one before it", _OFFSETS)
+        reached = end
+    return spans
+
+
+def _check_confidence(confidence: float | None, what: str) -> None:
+    if confidence is not None and not 0 <= confidence <= 1:
+        raise CorpusError(f"{what} has the confidence {confidence}", "use a number from 0 to 1")
+
+
+def _check_mentions(document: Document) -> None:
+    for mention in document.mentions:
+        _check_span(mention.span, "mention", len(document.text))
+        name = f"mention {mention.start}-{mention.end}"
+        if document.text[mention.start : mention.end].isspace():
+            raise CorpusError(f"{name} holds only white space", _OFFSETS)
+        _check_confidence(mention.confidence, name)
+        mention.type = mention.type or None
+        mention.fragments = fragments = _segments(mention.fragments, "fragment", len(document.text))
+        if fragments and (fragments[0][0] < mention.start or fragments[-1][1] > mention.end):
+            raise CorpusError(
+                f"{name} has a fragment outside it", "let the mention span all of its fragments"
+            )
+
+
+def _check_entities(document: Document) -> None:
+    seen: set[str] = set()
+    for entity in document.entities:
+        if entity.id in seen:
+            raise CorpusError(f"entity {entity.id!r} is listed twice", "list each entity once")
+        seen.add(entity.id)
+
+
+def _entity_ids(document: Document) -> set[str]:
+    mentioned = {mention.entity for mention in document.mentions if mention.entity}
+    return mentioned | {entity.id for entity in document.entities}
+
+
+def _name_singletons(document: Document) -> None:
+    # An id that only a relation uses is a mistake, which a new entity must not hide.
+    taken = _entity_ids(document).union(*((r.subject, r.object) for r in document.relations))
+    free: Iterator[str] = (name for n in count(1) if (name := f"e{n}") not in taken)
+    for mention in document.mentions:
+        mention.entity = mention.entity or next(free)
+
+
+def _check_relations(document: Document) -> None:
+    known = _entity_ids(document)
+    for number, relation in enumerate(document.relations):
+        name = f"relation {number} ({relation.type})"
+        if not relation.type:
+            raise CorpusError(f"relation {number} has an empty type", "name the relation")
+        _check_confidence(relation.confidence, name)
+        arguments = relation.subject, relation.object
+        for entity in arguments:
+            if entity not in known:
+                raise CorpusError(
+                    f"{name} refers to the unknown entity {entity!r}",
+                    "use the `entity` of one of the document's mentions",
+                )
+        for index, entity in zip(relation.mentions or (), arguments, strict=False):
+            if not 0 <= index < len(document.mentions) or document.mentions[index].entity != entity:
+                raise CorpusError(
+                    f"{name} refers to mention {index}, which is no mention of {entity!r}",
+                    "give the subject's and then the object's place in `mentions`, from 0",
+                )
+        for index in relation.premises or ():
+            if index == number or not 0 <= index < len(document.relations):
+                raise CorpusError(
+                    f"{name} has the premise {index}, which is no other relation",
+                    "give the premises' places in `relations`, from 0",
+                )

@@ -1,0 +1,88 @@
+"""CoNLL-2012: a word a line, with chains in the last column, as in OntoNotes and LitBank."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from iobie_py.document import Document, Mention
+from iobie_py.formats.brackets import Brackets
+from iobie_py.formats.layers import sharing_layers
+from iobie_py.formats.source import Located, Source
+from iobie_py.formats.words import Words
+
+_BEGIN = re.compile(r"#\s*begin document\s*\(?(.*?)\)?;?\s*(?:part\s+0*(\d*))?")
+_END = re.compile(r"#\s*end document")
+_COLUMN = re.compile(r"[^ \t]+")
+_CHAIN = re.compile(r"\((\w+)(\))?|(\w+)\)")
+_NAME_START = re.compile(r"\(([^()*]+)")
+_WORD_COLUMN, _NAME_COLUMN = 3, 10
+_ESCAPED = {"/.": ".", "/?": "?", "/-": "-"}
+_FIX = (
+    "put each document between '#begin document (name); part 000' and '#end document', a word a "
+    "line: document, part, number, word, any other columns, and last the chains, such as (4 or -"
+)
+
+
+def read(source: Source) -> Iterable[Located]:
+    return sharing_layers(_documents(source))
+
+
+def _documents(source: Source) -> Iterator[Located]:
+    lines = source.lines()
+    for number, line in lines:
+        if begin := _BEGIN.fullmatch(line.strip()):
+            name, part = begin.groups()
+            yield number, _document(f"{name}#{part}" if part else name, number, lines, source)
+        elif line.strip() and not line.startswith("#"):
+            raise source.error(number, "this line is outside any CoNLL-2012 document", _FIX)
+
+
+def _document(name: str, first: int, lines: Iterator[tuple[int, str]], source: Source) -> Document:
+    words = Words()
+    sentence: list[str] = []
+    chains: Brackets[None] = Brackets(source)
+    names: Brackets[str] = Brackets(source)
+    for number, line in lines:
+        line = line.strip()
+        if not line or line.startswith("#"):
+            words.add_sentence(sentence)
+            sentence = []
+            if _END.match(line):
+                return _annotated(name, words, chains, names)
+            if _BEGIN.fullmatch(line):
+                break
+            continue
+        columns = _COLUMN.findall(line)
+        if len(columns) <= _WORD_COLUMN:
+            raise source.error(number, f"this row has only {len(columns)} column(s)", _FIX)
+        position = len(words) + len(sentence)
+        sentence.append(_ESCAPED.get(columns[_WORD_COLUMN], columns[_WORD_COLUMN]))
+        if len(columns) > _WORD_COLUMN + 1:
+            if _CHAIN.sub("", columns[-1]).strip("|-_*"):
+                raise source.error(number, f"{columns[-1]!r} does not mark chains", _FIX)
+            for opening, closes_at_once, closing in _CHAIN.findall(columns[-1]):
+                if opening:
+                    chains.open(opening, position, None, number)
+                if closes_at_once or closing:
+                    chains.close(opening or closing, position + 1, number)
+        if len(columns) > _NAME_COLUMN + 1:
+            for type in _NAME_START.findall(columns[_NAME_COLUMN]):
+                names.open("*", position, type, number)
+            for _ in range(columns[_NAME_COLUMN].count(")")):
+                names.close("*", position + 1, number)
+    raise source.error(first, f"the document {name!r} has no '#end document'", _FIX)
+
+
+def _annotated(name: str, words: Words, chains: Brackets[None], names: Brackets[str]) -> Document:
+    types = {words.span(start, end): type for _, start, end, type in names.pairs()}
+    mentions = [
+        Mention(*span, types.get(span), entity)
+        for entity, start, end, _ in chains.pairs()
+        if (span := words.span(start, end))
+    ]
+    chained = {mention.span for mention in mentions}
+    mentions += [
+        Mention(*span, type) for span, type in types.items() if span and span not in chained
+    ]
+    document = words.document(name, mentions)
+    document.layers = ["mentions", "coreference"] if chained else []
+    return document

@@ -1,0 +1,77 @@
+"""HTML: the text that a browser shows, with a blank line between blocks."""
+
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+
+from iobie_py.document import Document
+from iobie_py.formats.source import Located, Source
+
+_UNSHOWN = {"script", "style", "template", "noscript", "title", "svg", "iframe", "select"}
+_VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr")
+_BLOCK = re.compile(
+    "address|article|aside|blockquote|body|caption|dd|details|div|dl|dt|fieldset|figcaption|figure|"
+    "footer|form|h[1-6]|header|hr|li|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul"
+)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+
+
+def read(source: Source) -> Iterator[Located]:
+    page = _VisibleText()
+    try:
+        page.feed(source.text())
+        page.close()
+    except (AssertionError, ValueError) as error:  # how html.parser refuses broken markup
+        raise source.error(page.getpos()[0], f"malformed HTML: {error}", "mend the tag") from None
+    blocks = ("\n".join(filter(None, map(_collapsed, block))) for block in page.blocks)
+    title = _collapsed(page.title)
+    meta = {"title": title} if title else {}
+    yield None, Document(text="\n\n".join(filter(None, blocks)), meta=meta)
+
+
+def _collapsed(pieces: list[str]) -> str:
+    return _SPACES.sub(" ", "".join(pieces)).strip()
+
+
+class _VisibleText(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: list[list[list[str]]] = [[[]]]  # blocks of lines of pieces
+        self.title: list[str] = []
+        self._open: list[tuple[str, bool]] = []  # each element, and whether it is hidden
+
+    @property
+    def _hidden(self) -> bool:
+        return bool(self._open) and self._open[-1][1]
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in ("p", "li", "td", "option") and self._open and self._open[-1][0] == tag:
+            self._open.pop()  # their end tags are optional
+        self._break_at(tag)
+        if not _VOID.fullmatch(tag):
+            attributes = dict(attrs)
+            styled_away = _HIDING_STYLE.search(attributes.get("style") or "") is not None
+            hidden = self._hidden or tag in _UNSHOWN or "hidden" in attributes or styled_away
+            self._open.append((tag, hidden))
+
+    def handle_endtag(self, tag: str) -> None:
+        self._break_at(tag)
+        for depth in reversed(range(len(self._open))):
+            if self._open[depth][0] == tag:
+                del self._open[depth:]
+                break
+
+    def handle_data(self, data: str) -> None:
+        if not self._hidden:
+            self.blocks[-1][-1].append(data)
+        elif self._open[-1][0] == "title" and all(tag != "svg" for tag, _ in self._open):
+            self.title.append(data)
+
+    def _break_at(self, tag: str) -> None:
+        if self._hidden:
+            return
+        if tag == "br":
+            self.blocks[-1].append([])
+        elif _BLOCK.fullmatch(tag):
+            self.blocks.append([[]])
