@@ -1,0 +1,166 @@
+"""Classes and properties as integer ids, with the constraints between them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from iobie_py.arrays import Flags, Ints
+from iobie_py.knowledge.hierarchy import Hierarchy, lineages
+from iobie_py.knowledge.iris import DEFAULT_BASE, RDFS, XSD, local_name, mint_names, words_of
+from iobie_py.knowledge.naming import Naming
+from iobie_py.knowledge.terms import Restriction, Terms, reachable
+
+DOMAIN, RANGE = 0, 1
+
+_THING_NAME = re.compile(
+    "agent|animal|company|fac|facility|gpe|human|loc|location|org|organi[sz]ation|per|person|place"
+)
+_VALUE_NAME = re.compile(
+    "amount|cardinal|date|duration|money|num|number|ordinal|percent|price|quantity|time|value|year"
+)
+
+
+class Schema:
+    """An id is a position in `classes` or `properties`. Class -1 is unknown.
+
+    `literal_class` is the class of values that only a datatype property's trigger found; it is
+    -1 where the ontology has no datatype property.
+    """
+
+    def __init__(
+        self, terms: Terms, class_labels: Sequence[str], property_labels: Sequence[str]
+    ) -> None:
+        defaults = [DEFAULT_BASE + name for name in mint_names([*class_labels, *property_labels])]
+        self.class_terms = Naming(terms.classes, class_labels, defaults[: len(class_labels)])
+        self.property_terms = Naming(
+            terms.properties, property_labels, defaults[len(class_labels) :]
+        )
+        self.classes = list(self.class_terms.names)
+        self.properties = self.property_terms.names
+        self.unmapped = self.class_terms.unmapped + self.property_terms.unmapped
+        self.prefixes: Mapping[str, str] = terms.prefixes
+        self.unresolved_imports = terms.unresolved_imports
+        self.property_lineages = lineages(self.property_terms)
+        self.datatypes = [self._datatypes(position) for position in range(len(self.properties))]
+
+        self._class_iris = list(self.class_terms.iris)
+        self.literal_class = len(self.classes) if any(self.datatypes) else -1
+        if self.literal_class >= 0:
+            self.classes.append(RDFS + "Literal" if "Literal" in self.classes else "Literal")
+            self._class_iris.append(RDFS + "Literal")
+        self.class_ids = {name: position for position, name in enumerate(self.classes)}
+        self.property_ids = {name: position for position, name in enumerate(self.properties)}
+        self.hierarchy = Hierarchy(self.class_terms, len(self.classes))
+
+    def class_iri(self, name: str) -> str:
+        known = name in self.class_ids
+        return self._class_iris[self.class_ids[name]] if known else _default_iri(name)
+
+    def property_iri(self, name: str) -> str:
+        known = name in self.property_ids
+        return self.property_terms.iris[self.property_ids[name]] if known else _default_iri(name)
+
+    def parents(self, name: str) -> list[str]:
+        """The IRIs of a class's ancestors (else a property's), nearest first."""
+        if name in self.class_ids:
+            iris = [self._class_iris[c] for c in self.hierarchy.lineages[self.class_ids[name]]]
+        elif name in self.property_ids:
+            lineage = self.property_lineages[self.property_ids[name]]
+            iris = [self.property_terms.iris[position] for position in lineage]
+        else:
+            return []
+        return list(dict.fromkeys(iris))[1:]
+
+    def admits(self, properties: Ints, subjects: Ints, objects: Ints) -> Flags:
+        """Whether each fact respects its property's domain and range. The arguments broadcast."""
+        rows, fits = self._admission
+        return fits[rows[properties, DOMAIN], subjects] & fits[rows[properties, RANGE], objects]
+
+    def disjoint(self, a: Ints, b: Ints) -> Flags:
+        """Whether the classes, or ancestors of theirs, are declared disjoint."""
+        return self.hierarchy.disjoint(a, b)
+
+    def is_subclass(self, a: Ints, b: Ints) -> Flags:
+        """Whether `a` is `b` or lies below it. The unknown class is related to nothing."""
+        return self.hierarchy.is_subclass(a, b)
+
+    def has_trait(self, property_id: int, trait: str) -> bool:
+        """Whether the property is, say, "Symmetric": an owl:SymmetricProperty."""
+        return any(trait in term.traits for term in self.property_terms.members[property_id])
+
+    def inverses(self, property_id: int) -> list[int]:
+        terms = self.property_terms.members[property_id]
+        return self.property_terms.ids(iri for term in terms for iri in term.inverses)
+
+    def restrictions(self, property_id: int, side: int) -> list[Restriction]:
+        """All that binds one argument, including what super-properties and inverses say."""
+
+        def implied(argument: tuple[int, int]) -> list[tuple[int, int]]:
+            position, end = argument
+            above = [(parent, end) for parent in self.property_lineages[position]]
+            return above + [(inverse, 1 - end) for inverse in self.inverses(position)]
+
+        found = [
+            (position, restriction)
+            for position, end in reachable([(property_id, side)], implied)
+            for term in self.property_terms.members[position]
+            for restriction in (term.domains, term.ranges)[end]
+        ]
+        # What was merely observed in a corpus yields to what the user states, and binds only
+        # the property on which it was observed.
+        stated = [restriction for _, restriction in found if not restriction.derived]
+        own = [restriction for position, restriction in found if position == property_id]
+        return stated or own or [restriction for _, restriction in found]
+
+    def _datatypes(self, property_id: int) -> list[str]:
+        ranges = self.restrictions(property_id, RANGE)
+        stated = [datatype for restriction in ranges for datatype in restriction.datatypes]
+        return stated or ([XSD + "string"] if self.has_trait(property_id, "Datatype") else [])
+
+    @cached_property
+    def _admission(self) -> tuple[Ints, Flags]:
+        """For each property and side, a row of a table that says which classes fit there."""
+        distinct: dict[bytes, int] = {}
+        rows = np.zeros((len(self.properties), 2), np.int64)
+        for position, side in np.ndindex(rows.shape):
+            fits = np.append(self._fitting(position, side), True)
+            rows[position, side] = distinct.setdefault(fits.tobytes(), len(distinct))
+        return rows, np.frombuffer(b"".join(distinct), bool).reshape(-1, len(self.classes) + 1)
+
+    def _fitting(self, property_id: int, side: int) -> Flags:
+        datatypes = self.datatypes[property_id] if side == RANGE else []
+        fits = np.ones(len(self.classes), bool)
+        for restriction in self.restrictions(property_id, side):
+            allowed = np.zeros(len(self.classes), bool)
+            for required in self.class_terms.ids(restriction.classes):
+                allowed |= self.hierarchy.compatible(required)
+            if restriction.datatypes:
+                any_text = not restriction.classes and XSD + "string" in restriction.datatypes
+                allowed |= any_text | ~self._things
+            fits &= allowed
+        if self.literal_class >= 0:
+            fits[self.literal_class] = bool(datatypes)
+        return fits
+
+    @cached_property
+    def _things(self) -> Flags:
+        """Classes that are clearly not values: by name, or as the stated domain of a property."""
+        things = np.zeros(len(self.classes), bool)
+        values = things.copy()
+        for terms in self.property_terms.members:
+            for restriction in (r for term in terms for r in term.domains if not r.derived):
+                for position in self.class_terms.ids(restriction.classes):
+                    things[self.hierarchy.descendants[position]] = True
+        for position, names in enumerate(zip(self.classes, self._class_iris, strict=True)):
+            heads = {words_of(local_name(name)).lower().rpartition(" ")[2] for name in names}
+            if any(map(_VALUE_NAME.fullmatch, heads)):
+                values[self.hierarchy.descendants[position]] = True
+            elif any(map(_THING_NAME.fullmatch, heads)):
+                things[self.hierarchy.descendants[position]] = True
+        return things & ~values
+
+
+def _default_iri(name: str) -> str:
+    return DEFAULT_BASE + mint_names([name])[0]

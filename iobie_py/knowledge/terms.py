@@ -1,0 +1,308 @@
+"""What an ontology says of its classes and properties, as plain data."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import combinations
+from typing import TypeVar
+
+from msgspec import Struct
+
+from iobie_py.knowledge.graph import Graph, Node, Text, is_blank
+from iobie_py.knowledge.iris import (
+    DERIVED_IDENTITY,
+    IOBIE,
+    OWL,
+    RDF,
+    RDFS,
+    SCHEMAS,
+    SKOS,
+    SKOSXL,
+    XSD,
+    local_name,
+)
+
+DERIVED = -1
+BUILT_IN = (RDF, RDFS, OWL, XSD, SKOSXL, IOBIE)
+CLASS_RULES = ("pattern", "precededBy", "followedBy", "never")
+PROPERTY_RULES = ("trigger", "maxDistance")
+
+_ANYTHING = {OWL + "Thing", RDFS + "Resource"}
+_TRAITS = ("Datatype", "Functional", "InverseFunctional", "Symmetric", "Transitive")
+_PROPERTY_TYPES = {RDF + "Property": "", OWL + "ObjectProperty": ""} | {
+    f"{OWL}{trait}Property": trait for trait in _TRAITS
+}
+_DATATYPES = {
+    RDFS + "Literal": "string",
+    RDF + "langString": "string",
+    RDF + "PlainLiteral": "string",
+    OWL + "real": "decimal",
+} | {
+    namespace + name: datatype
+    for namespace in SCHEMAS
+    for name, datatype in {
+        "Boolean": "boolean",
+        "Date": "date",
+        "DateTime": "dateTime",
+        "Float": "double",
+        "Integer": "integer",
+        "Number": "decimal",
+        "Text": "string",
+        "Time": "time",
+        "URL": "anyURI",
+    }.items()
+}
+
+
+class Term(Struct):
+    """`rank` is the position of the first file to use the term; corpus-derived terms rank last."""
+
+    rank: int
+    declared: bool = False
+    labels: list[str] = []
+    corpus_labels: list[str] = []
+    equivalents: list[str] = []
+    parents: list[str] = []
+
+
+class ClassTerm(Term):
+    disjoint: list[str] = []
+
+
+class Restriction(Struct):
+    """One domain or range statement: an argument must fit any one of its alternatives."""
+
+    classes: list[str]
+    datatypes: list[str]
+    derived: bool = False
+
+
+class Step(Struct, frozen=True):
+    """One link of a property chain."""
+
+    property: str
+    backwards: bool
+
+
+class PropertyTerm(Term):
+    domains: list[Restriction] = []
+    ranges: list[Restriction] = []
+    inverses: list[str] = []
+    traits: list[str] = []
+    chains: list[list[Step]] = []
+
+
+class Terms(Struct):
+    classes: dict[str, ClassTerm]
+    properties: dict[str, PropertyTerm]
+    prefixes: dict[str, str]
+    unresolved_imports: list[str]
+
+
+AnyTerm = TypeVar("AnyTerm", bound=Term)
+Item = TypeVar("Item", bound=Hashable)
+
+
+def reachable(starts: Iterable[Item], neighbours: Callable[[Item], Iterable[Item]]) -> list[Item]:
+    """The starts and everything that they lead to, nearest first. Cycles are harmless."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for item in found:
+        for neighbour in neighbours(item):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                found.append(neighbour)
+    return found
+
+
+def read_terms(graph: Graph) -> Terms:
+    return _Reader(graph).read()
+
+
+def _use(terms: dict[str, AnyTerm], kind: type[AnyTerm], iri: str, source: int) -> AnyTerm:
+    """Find or register a term. The languages' own terms get a record that is thrown away."""
+    term = terms.get(iri) or kind(source)
+    if not iri.startswith((*BUILT_IN, "_:")) and iri not in _DATATYPES:
+        term.rank = min(term.rank, source)
+        terms[iri] = term
+    return term
+
+
+class _Reader:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.derived = [file.identity == DERIVED_IDENTITY for file in graph.files]
+        self.classes: dict[str, ClassTerm] = {}
+        self.properties: dict[str, PropertyTerm] = {}
+
+    def read(self) -> Terms:
+        self.read_declarations()
+        self.read_class_axioms()
+        self.read_property_axioms()
+        self.read_restrictions()
+        self.read_labels()
+        self.demote_borrowed_terms()
+        graph = self.graph
+        loaded = {iri for iri, kind, _ in graph.links(RDF + "type") if kind == OWL + "Ontology"}
+        loaded |= {iri for _, iri, _ in graph.links(OWL + "versionIRI")}
+        known = {iri.rstrip("/#") for iri in (*loaded, *BUILT_IN, SKOS)}
+        imports = {iri for _, iri, _ in graph.links(OWL + "imports")}
+        missing = sorted(iri for iri in imports if iri.rstrip("/#") not in known)
+        return Terms(self.classes, self.properties, graph.prefixes, missing)
+
+    def use_class(self, iri: str, source: int) -> ClassTerm:
+        return _use(self.classes, ClassTerm, iri, source)
+
+    def use_property(self, iri: str, source: int) -> PropertyTerm:
+        return _use(self.properties, PropertyTerm, iri, source)
+
+    def read_declarations(self) -> None:
+        for iri, kind, source in self.graph.links(RDF + "type"):
+            if kind in (OWL + "Class", RDFS + "Class"):
+                self.use_class(iri, source).declared = True
+            elif kind in _PROPERTY_TYPES:
+                term = self.use_property(iri, source)
+                term.declared = True
+                term.traits += filter(None, [_PROPERTY_TYPES[kind]])
+            else:
+                self.use_class(kind, source)
+        for iri, _, source in self.graph.stated(*(IOBIE + rule for rule in CLASS_RULES)):
+            if iri not in self.properties:
+                self.use_class(iri, source).declared = True
+        for iri, _, source in self.graph.stated(*(IOBIE + rule for rule in PROPERTY_RULES)):
+            if iri not in self.classes:
+                self.use_property(iri, source).declared = True
+
+    def read_class_axioms(self) -> None:
+        graph = self.graph
+        for iri, other, source in graph.links(OWL + "equivalentClass"):
+            self.use_class(iri, source).equivalents.append(other)
+            self.use_class(other, source).equivalents.append(iri)
+        for iri, expression, source in graph.stated(RDFS + "subClassOf", OWL + "equivalentClass"):
+            for parent in self.named(expression, OWL + "intersectionOf"):
+                self.add_parent(iri, parent, source)
+        for iri, expression, source in graph.stated(OWL + "equivalentClass"):
+            for child in self.named(expression, OWL + "unionOf"):
+                self.add_parent(child, iri, source)
+        for iri, head, source in graph.stated(OWL + "unionOf", OWL + "disjointUnionOf"):
+            for child in graph.items(head):
+                if isinstance(child, str) and not is_blank(iri):
+                    self.add_parent(child, iri, source)
+        for members, source in self.disjoint_sets():
+            named = [member for member in members if isinstance(member, str)]
+            for one, other in combinations(named, 2):
+                self.use_class(one, source).disjoint.append(other)
+                self.use_class(other, source).disjoint.append(one)
+
+    def add_parent(self, child: str, parent: str, source: int) -> None:
+        self.use_class(child, source).parents.append(parent)
+        self.use_class(parent, source)
+
+    def disjoint_sets(self) -> Iterator[tuple[list[Node], int]]:
+        graph = self.graph
+        for iri, expression, source in graph.stated(OWL + "disjointWith"):
+            for other in self.named(expression, OWL + "unionOf"):
+                yield [iri, other], source
+        for _, head, source in graph.stated(OWL + "disjointUnionOf"):
+            yield graph.items(head), source
+        for node, head, source in graph.stated(OWL + "members"):
+            if OWL + "AllDisjointClasses" in graph.objects(node, RDF + "type"):
+                yield graph.items(head), source
+
+    def read_property_axioms(self) -> None:
+        graph = self.graph
+        for iri, other, source in graph.links(OWL + "equivalentProperty"):
+            self.use_property(iri, source).equivalents.append(other)
+            self.use_property(other, source).equivalents.append(iri)
+        for iri, parent, source in graph.links(RDFS + "subPropertyOf"):
+            self.use_property(iri, source).parents.append(parent)
+            self.use_property(parent, source)
+        inverse_of = [OWL + "inverseOf", *(namespace + "inverseOf" for namespace in SCHEMAS)]
+        for iri, other, source in graph.links(*inverse_of):
+            self.use_property(iri, source).inverses.append(other)
+            self.use_property(other, source).inverses.append(iri)
+        for iri, head, source in graph.stated(OWL + "propertyChainAxiom"):
+            chain = [self.step(node, source) for node in graph.items(head)]
+            self.use_property(iri, source).chains.append(chain)
+
+    def step(self, node: Node, source: int) -> Step:
+        inverses = self.graph.objects(node, OWL + "inverseOf") if is_blank(node) else []
+        iri = str(inverses[0] if inverses else node)
+        if not isinstance(node, Text):
+            self.use_property(iri, source)
+        return Step(iri, bool(inverses))
+
+    def read_restrictions(self) -> None:
+        for side in ("domain", "range"):
+            found = [
+                (iri, [part], source)
+                for iri, expression, source in self.graph.stated(RDFS + side)
+                for part in self.graph.listed(expression, OWL + "intersectionOf") or [expression]
+            ]
+            included: dict[str, tuple[list[Node], int]] = {}
+            for iri, member, source in self.graph.stated(*(f"{n}{side}Includes" for n in SCHEMAS)):
+                included.setdefault(iri, ([], source))[0].append(member)
+            found += [(iri, members, source) for iri, (members, source) in included.items()]
+            for iri, alternatives, source in found:
+                term = self.use_property(iri, source)
+                if restriction := self.restriction(alternatives, source):
+                    (term.domains if side == "domain" else term.ranges).append(restriction)
+
+    def restriction(self, alternatives: list[Node], source: int) -> Restriction | None:
+        """None where an alternative is too wide or too intricate to rule anything out."""
+        restriction = Restriction([], [], self.derived[source])
+        for node in reachable(alternatives, self.alternatives):
+            if is_blank(node) and self.alternatives(node):
+                continue
+            if isinstance(node, Text) or is_blank(node) or node in _ANYTHING:
+                return None
+            if datatype := self.datatype(node):
+                restriction.datatypes.append(datatype)
+            else:
+                restriction.classes.append(node)
+                self.use_class(node, source)
+        return restriction
+
+    def alternatives(self, node: Node) -> list[Node]:
+        if not is_blank(node):
+            return []
+        graph = self.graph
+        return graph.listed(node, OWL + "unionOf") + graph.objects(node, OWL + "onDatatype")
+
+    def datatype(self, iri: str) -> str | None:
+        if iri in _DATATYPES:
+            return XSD + _DATATYPES[iri]
+        custom = RDFS + "Datatype" in self.graph.objects(iri, RDF + "type")
+        return iri if custom or iri.startswith(XSD) else None
+
+    def named(self, expression: Node, operator: str) -> list[str]:
+        """The IRIs that a class expression joins with one operator, however it nests."""
+        nodes = reachable(
+            [expression], lambda node: self.graph.listed(node, operator) if is_blank(node) else []
+        )
+        return [node for node in nodes if isinstance(node, str) and not is_blank(node)]
+
+    def read_labels(self) -> None:
+        for iri, text, source in self.graph.stated(IOBIE + "corpusLabel"):
+            terms = self.terms_at(iri) or [
+                self.use_class(iri, source),
+                self.use_property(iri, source),
+            ]
+            for term in terms if isinstance(text, Text) else ():
+                term.corpus_labels.append(text[0])
+                if self.derived[source]:
+                    term.rank = DERIVED
+        for iri, text, _ in self.graph.stated(RDFS + "label", SKOS + "prefLabel"):
+            if isinstance(text, Text):
+                for term in self.terms_at(iri):
+                    term.labels.append(text.value)
+
+    def demote_borrowed_terms(self) -> None:
+        """Vocabularies often declare, with no description, the foreign terms that they align to."""
+        alignments = [RDFS + "subClassOf", RDFS + "subPropertyOf"]
+        alignments += [OWL + "equivalentClass", OWL + "equivalentProperty"]
+        for iri, other, _ in self.graph.links(*alignments):
+            if not other.startswith(iri.removesuffix(local_name(iri))):
+                for term in self.terms_at(other):
+                    term.declared &= bool(term.labels or term.parents)
+
+    def terms_at(self, iri: str) -> list[Term]:
+        return [term for term in (self.classes.get(iri), self.properties.get(iri)) if term]

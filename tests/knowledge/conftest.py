@@ -1,0 +1,23 @@
+import pytest
+
+from iobie_py.knowledge import Knowledge, ontology_file
+from iobie_py.knowledge.iris import SKOSXL, STANDARD_PREFIXES
+
+PREFIXES = STANDARD_PREFIXES | {
+    "": "http://example.org/",
+    "other": "http://other.example/",
+    "schema": "https://schema.org/",
+    "skosxl": SKOSXL,
+}
+HEADER = " ".join(f"@prefix {prefix}: <{iri}> ." for prefix, iri in PREFIXES.items())
+
+
+@pytest.fixture(scope="session")
+def turtle():
+    """Make an ontology file whose prefixes are all declared on its first line."""
+    return lambda body, name="rules.ttl": ontology_file(name, f"{HEADER} {body}")
+
+
+@pytest.fixture(scope="session")
+def know(turtle):
+    return lambda body, classes=(), properties=(): Knowledge([turtle(body)], classes, properties)
