@@ -1,0 +1,71 @@
+"""The results of an evaluation. Every figure is a fraction from 0 to 1."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from msgspec import Struct
+
+
+class Score(Struct, frozen=True):
+    """`support` is the denominator of recall: for most measures, the number of gold items."""
+
+    precision: float
+    recall: float
+    f1: float
+    support: int = 0
+
+    @classmethod
+    def from_counts(cls, right: float, predicted: float, found: float, gold: float) -> Self:
+        """Precision is `right` of `predicted`, and recall is `found` of `gold`."""
+        precision = float(right / predicted) if predicted else 0.0
+        recall = float(found / gold) if gold else 0.0
+        f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
+        return cls(precision, recall, f1, int(gold))
+
+
+class Report(Struct, kw_only=True):
+    """A measure is None, and a breakdown empty, where the gold has nothing to measure it by."""
+
+    documents: int = 0
+    mentions: Score | None = None
+    mentions_macro: Score | None = None
+    mentions_by_type: dict[str, Score] = {}
+    boundaries: Score | None = None
+    token_accuracy: float | None = None
+    typing_accuracy: float | None = None
+    coreference: dict[str, Score] | None = None
+    coreference_f1: float | None = None
+    relations: Score | None = None
+    relations_by_type: dict[str, Score] = {}
+    facts: Score | None = None
+    facts_by_type: dict[str, Score] = {}
+    stated_facts: Score | None = None
+    inferred_facts: Score | None = None
+    links: Score | None = None
+
+    def headline(self) -> dict[str, float]:
+        """The F1 of mentions, coreference, relations, facts and links, where they were measured."""
+        figures = {
+            "mentions": self.mentions and self.mentions.f1,
+            "coreference": self.coreference_f1,
+            "relations": self.relations and self.relations.f1,
+            "facts": self.facts and self.facts.f1,
+            "links": self.links and self.links.f1,
+        }
+        return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+def error_reduction(reports: Sequence[Report]) -> list[dict[str, float]]:
+    """For each round, the share of the first round's error (1 - F1) that is gone, by measure.
+
+    It is negative where the round is worse, and absent where the first round made no error.
+    """
+    first = reports[0].headline() if reports else {}
+    return [
+        {
+            name: (f1 - first[name]) / (1 - first[name])
+            for name, f1 in report.headline().items()
+            if first.get(name, 1) < 1
+        }
+        for report in reports
+    ]
