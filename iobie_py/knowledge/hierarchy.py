@@ -62,7 +62,7 @@ class Hierarchy:
         return found & (a >= 0) & (b >= 0)
 
     def disjoint(self, a: Ints, b: Ints) -> Flags:
-        return self._disjoint[self._row[a], self._row[b]]
+        return np.asarray(self._disjoint[self._row[a], self._row[b]])
 
     def compatible(self, required: int) -> Flags:
         """Which classes may stand where this one is required."""

@@ -76,7 +76,9 @@ class Schema:
     def admits(self, properties: Ints, subjects: Ints, objects: Ints) -> Flags:
         """Whether each fact respects its property's domain and range. The arguments broadcast."""
         rows, fits = self._admission
-        return fits[rows[properties, DOMAIN], subjects] & fits[rows[properties, RANGE], objects]
+        in_domain: Flags = fits[rows[properties, DOMAIN], subjects]
+        in_range: Flags = fits[rows[properties, RANGE], objects]
+        return in_domain & in_range
 
     def disjoint(self, a: Ints, b: Ints) -> Flags:
         """Whether the classes, or ancestors of theirs, are declared disjoint."""

@@ -176,16 +176,17 @@ class _Reader:
         for iri, other, source in graph.links(OWL + "equivalentClass"):
             self.use_class(iri, source).equivalents.append(other)
             self.use_class(other, source).equivalents.append(iri)
-        for iri, expression, source in graph.stated(RDFS + "subClassOf", OWL + "equivalentClass"):
+        definitions = [said for said in graph.stated(OWL + "equivalentClass") if is_blank(said[1])]
+        for iri, expression, source in [*graph.stated(RDFS + "subClassOf"), *definitions]:
             for parent in self.named(expression, OWL + "intersectionOf"):
                 self.add_parent(iri, parent, source)
-        for iri, expression, source in graph.stated(OWL + "equivalentClass"):
+        for iri, expression, source in definitions:
             for child in self.named(expression, OWL + "unionOf"):
                 self.add_parent(child, iri, source)
         for iri, head, source in graph.stated(OWL + "unionOf", OWL + "disjointUnionOf"):
-            for child in graph.items(head):
-                if isinstance(child, str) and not is_blank(iri):
-                    self.add_parent(child, iri, source)
+            for member in graph.items(head):
+                if isinstance(member, str) and not is_blank(iri):
+                    self.add_parent(member, iri, source)
         for members, source in self.disjoint_sets():
             named = [member for member in members if isinstance(member, str)]
             for one, other in combinations(named, 2):
