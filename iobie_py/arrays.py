@@ -1,5 +1,7 @@
 """Array types and the few ragged-array operations that the whole engine shares."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,16 @@ Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Keys = NDArray[np.uint64]
+
+
+class Bag(NamedTuple):
+    """Any number of keys per row, in order of row. A repeated key counts that many times."""
+
+    rows: Ints
+    keys: Keys
+
+
+Values = Keys | Bag  # what a feature gives a table: one key per row, or a bag of them
 
 
 def ranges(starts: Ints, ends: Ints) -> tuple[Ints, Ints]:

@@ -1,0 +1,1 @@
+"""Linear-chain CRFs over arrays: CRFsuite trains them, NumPy decodes whole batches."""

@@ -1,0 +1,1 @@
+"""From text to columns: spaCy, the NLTK chunker and the lexicon."""

@@ -1,0 +1,80 @@
+"""Cross-fitting: one CRF per fold scores the rows that it has not seen, and their mean is kept."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values
+from iobie_py.crf.crfsuite import BIAS, Sequences
+from iobie_py.crf.lattice import Lattice
+from iobie_py.crf.weights import Crf, KeyIndex, TemplateWeights
+
+_MIN_COUNT = 2  # a value seen once cannot show that it generalises
+
+
+class TrainingSet:
+    """Rows with a label of -1 are scored but not learned from."""
+
+    def __init__(
+        self,
+        features: Iterable[tuple[str, Values]],
+        labels: Ints,
+        label_count: int,
+        starts: Flags,
+        folds: Ints,
+    ) -> None:
+        self.labels, self.label_count, self.starts = labels, label_count, starts
+        # A chain is held out whole.
+        self.folds = folds[starts][np.cumsum(starts) - 1]
+        self._vocabulary: dict[str, tuple[int, Keys]] = {}
+        everyone = np.arange(len(labels), dtype=np.int32)
+        rows, attributes, count = [everyone], [np.full(len(labels), BIAS, np.int32)], 1
+        for template, values in features:
+            owners, keys = values if isinstance(values, Bag) else (everyone, values)
+            distinct, counts = np.unique(keys[labels[owners] >= 0], return_counts=True)
+            kept = np.union1d(np.zeros(1, np.uint64), distinct[counts >= _MIN_COUNT])
+            found = KeyIndex(kept).find(keys)
+            rows.append(owners[found > 0].astype(np.int32))
+            attributes.append((found[found > 0] + count - 1).astype(np.int32))
+            self._vocabulary[template] = count, kept[1:]
+            count += len(kept) - 1
+        all_rows = np.concatenate(rows)
+        # Built by columns first, as the conversion then keeps an attribute's repeats apart.
+        order = sparse.csc_array(
+            (np.concatenate(attributes), all_rows, [0, len(all_rows)]), shape=(len(labels), 1)
+        ).tocsr()
+        self._matrix = sparse.csr_array(
+            (np.ones(len(all_rows), np.float32), order.data, order.indptr),
+            shape=(len(labels), count),
+        )
+
+    def without(self, fold: int) -> Sequences:
+        rows = np.flatnonzero((self.folds != fold) & (self.labels >= 0))
+        matrix = self._matrix[rows]
+        starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
+        return Sequences(
+            matrix.indptr,
+            matrix.indices,
+            self.labels[rows],
+            starts,
+            matrix.shape[1],
+            self.label_count,
+        )
+
+    def combine(self, fitted: Sequence[tuple[Floats, Floats]]) -> tuple[Crf, Lattice]:
+        """From each fold's state and transition weights: the model, and out-of-fold scores."""
+        scores = np.zeros((len(self.labels), self.label_count))
+        for fold, (weights, _) in enumerate(fitted):
+            rows = np.flatnonzero(self.folds == fold)
+            scores[rows] = self._matrix[rows] @ weights
+        state = (sum(weights for weights, _ in fitted) / np.float64(len(fitted))).astype(np.float32)
+        transitions = np.mean([moves for _, moves in fitted], axis=0)
+        templates = {}
+        for template, (first, keys) in self._vocabulary.items():
+            block = state[first : first + len(keys)]
+            if (used := block.any(axis=1)).any():
+                templates[template] = TemplateWeights(
+                    np.insert(keys[used], 0, 0), np.insert(block[used], 0, 0, axis=0)
+                )
+        return Crf(state[BIAS], transitions, templates), Lattice(scores, transitions, self.starts)

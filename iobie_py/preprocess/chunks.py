@@ -1,0 +1,34 @@
+"""Shallow parsing with NLTK's regular-expression chunker."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from iobie_py.arrays import Keys
+from iobie_py.preprocess.keys import keys
+from iobie_py.preprocess.tokens import TokenTable
+
+_GRAMMAR = r"""
+NP: {<PDT>?<DT|PRP\$>?<CD|JJ.*|NN.*|HYPH>*<NN.*|CD>}
+    {<PRP>}
+VP: {<MD>?<RB>*<VB.*>+<RP>?}
+PP: {<IN|TO>}
+"""
+
+
+@cache
+def _chunker() -> Any:
+    from nltk import RegexpParser  # takes a second, so only feature sets with chunks pay for it
+
+    return RegexpParser(_GRAMMAR)
+
+
+def chunk_tags(tokens: TokenTable) -> Keys:
+    """Each token's chunk tag, such as B-NP, I-NP or O."""
+    from nltk.chunk import tree2conlltags
+
+    tagged = [("", lexeme.tag or "X") for lexeme in tokens.lexemes]
+    sentences = np.split(tokens.lexeme, np.flatnonzero(tokens.opens_sentence)[1:])
+    trees = (_chunker().parse([tagged[i] for i in words]) for words in sentences if len(words))
+    return keys(*(chunk for tree in trees for _, _, chunk in tree2conlltags(tree)))

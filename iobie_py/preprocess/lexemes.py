@@ -1,0 +1,125 @@
+"""Everything that follows from a word and its tag alone, worked out once per distinct pair."""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from spacy.lang.lex_attrs import word_shape
+
+from iobie_py.preprocess.keys import key
+from iobie_py.preprocess.lexicon import Lexicon, lexicon
+
+_PENN_TAGS = {
+    "ADJ": "JJ JJR JJS AFX",
+    "ADP": "IN RP",
+    "ADV": "RB RBR RBS WRB",
+    "AUX": "MD",
+    "CCONJ": "CC",
+    "DET": "DT PDT",
+    "NOUN": "NN NNS",
+    "NUM": "CD",
+    "PART": "POS TO",
+    "PRON": "PRP PRP$ WP WP$ WDT EX",
+    "PROPN": "NNP NNPS",
+    "PUNCT": ". , : `` '' -LRB- -RRB- HYPH NFP",
+    "VERB": "VB VBD VBG VBN VBP VBZ",
+}
+_PART_OF_SPEECH = {tag: part for part, tags in _PENN_TAGS.items() for tag in tags.split()}
+_WORDNET_PART = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}
+# A pronoun's base form, gender and number, then its forms.
+_PRONOUN_FORMS = {
+    ("i", "", "singular"): "i me my mine myself",
+    ("we", "", "plural"): "we us our ours ourselves",
+    ("you", "", ""): "you your yours yourself yourselves",
+    ("he", "male", "singular"): "he him his himself",
+    ("she", "female", "singular"): "she her hers herself",
+    ("it", "neuter", "singular"): "it its itself",
+    ("they", "", "plural"): "they them their theirs themselves",
+}
+_PRONOUNS = {form: facts for facts, forms in _PRONOUN_FORMS.items() for form in forms.split()}
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+
+
+class Lexeme(NamedTuple):
+    """The lexical columns of the token table. An empty string is "no value"."""
+
+    word: str
+    lower: str
+    lemma: str
+    tag: str
+    pos: str
+    shape: str
+    case: str
+    prefix2: str
+    prefix4: str
+    suffix2: str
+    suffix3: str
+    suffix4: str
+    initial: str
+    last_part: str  # what follows the last hyphen
+    pronoun: str
+    gender: str
+    number: str
+    synset: str
+    hypernym: str
+    concept4: str  # the WordNet ancestor at this depth
+    concept6: str
+    concept8: str
+    supersense: str
+    cluster1: str
+    cluster2: str
+    cluster3: str
+    cluster4: str
+
+
+def _case(word: str) -> str:
+    if word.islower():
+        return "lower"
+    if word.isupper():
+        return "upper" if len(word) > 1 else "title"
+    if word.istitle():
+        return "title"
+    return "mixed" if word.lower() != word else "none"
+
+
+def _senses(known: Lexicon, lemma: str, pos: str) -> list[str]:
+    ancestry = known.ancestry(lemma, _WORDNET_PART.get(pos, ""))
+    if not ancestry:
+        return [""] * 6
+    last = len(ancestry) - 1
+    depths = (last, max(last - 1, 0), min(3, last), min(5, last), min(7, last))
+    supersense = known.supersense_names[known.supersense[ancestry[last]]]
+    return [*(f"synset {ancestry[depth]}" for depth in depths), supersense]
+
+
+def _clusters(known: Lexicon, *spellings: str) -> list[str]:
+    path = next((known.clusters[word] for word in spellings if word in known.clusters), None)
+    if path is None:
+        return ["unknown" if known.clusters else "", "", "", ""]
+    digits = f"{path:05o}"
+    return [digits[:depth] for depth in (2, 3, 4, 5)]
+
+
+@lru_cache(maxsize=1 << 17)
+def describe(language: str, word: str, tag: str, pos: str, lemma: str) -> tuple[Lexeme, list[int]]:
+    """A word's lexeme and the key of each field. What the pipeline left empty is filled in."""
+    known = lexicon(language)
+    word = unicodedata.normalize("NFC", word).translate(_PLAIN_QUOTES)
+    lower = word.lower()
+    pos = pos or _PART_OF_SPEECH.get(tag, "")
+    lemma = lemma.lower() or known.lemma(lower, tag)
+    last_part = lemma.rpartition("-")[2]
+    if language == "en" and lower in _PRONOUNS and word not in ("US", "IT") and pos != "NOUN":
+        pronoun, gender, number = _PRONOUNS[lower]
+    else:
+        pronoun = ""
+        gender = known.genders.get(word if pos == "PROPN" else lemma, "")
+        number = "" if not tag.startswith("NN") else "plural" if tag[-1] == "S" else "singular"
+    lexeme = Lexeme(
+        *(word, lower, lemma, tag, pos, word_shape(word), _case(word)),
+        *(lower[:2], lower[:4], lower[-2:], lower[-3:], lower[-4:], lower[:1], last_part),
+        *(pronoun, gender, number),
+        *_senses(known, last_part, pos),
+        *_clusters(known, word, lower, word.title(), last_part),
+    )
+    return lexeme, [key(text) for text in lexeme]
