@@ -1,0 +1,58 @@
+"""RDF/XML from a stream of triples.
+
+pyoxigraph's writer will not do: it makes an element of every class, whether or not that gives an
+XML name, and leaves carriage returns for XML parsers to turn into newlines.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from html import escape
+from itertools import groupby
+from typing import BinaryIO
+
+from pyoxigraph import Literal, Quad
+
+from iobie_py.errors import OutputError
+from iobie_py.export.iris import LETTERS
+from iobie_py.export.notation import NAMESPACES
+
+_FINAL_NAME = re.compile(f"[{LETTERS}_][{LETTERS}0-9_.-]*$")
+_STRING = NAMESPACES["xsd"] + "string"
+_PREFIXES: Mapping[str, str] = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
+
+
+def write_rdfxml(quads: Iterable[Quad], stream: BinaryIO) -> None:
+    declarations = "".join(f'\n    xmlns:{prefix}="{iri}"' for prefix, iri in NAMESPACES.items())
+    stream.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{declarations}>\n'.encode())
+    for subject, group in groupby(quads, lambda quad: str(quad.subject)):
+        about, properties = escape(subject.strip("<>")), "".join(map(_property, group))
+        node = f'  <rdf:Description rdf:about="{about}">\n{properties}  </rdf:Description>\n'
+        stream.write(node.encode())
+    stream.write(b"</rdf:RDF>\n")
+
+
+def _property(quad: Quad) -> str:
+    (name, namespace), object = _element(quad.predicate.value), quad.object
+    if not isinstance(object, Literal):
+        resource = escape(str(object).strip("<>"))
+        return f'    <{name}{namespace} rdf:resource="{resource}"/>\n'
+    datatype = object.datatype.value
+    attribute = "" if datatype == _STRING else f' rdf:datatype="{escape(datatype)}"'
+    text = escape(object.value, quote=False).replace("\r", "&#13;")
+    return f"    <{name}{namespace}{attribute}>{text}</{name}>\n"
+
+
+@cache
+def _element(predicate: str) -> tuple[str, str]:
+    """The element's name, and the declaration of its namespace unless the root has it."""
+    name = _FINAL_NAME.search(predicate)
+    if not name:
+        raise OutputError(
+            f"RDF/XML cannot express the property <{predicate}>, which ends in no name",
+            "write Turtle, N-Triples or JSON-LD instead",
+        )
+    namespace = predicate[: name.start()]
+    if namespace in _PREFIXES:
+        return f"{_PREFIXES[namespace]}:{name[0]}", ""
+    return name[0], f' xmlns="{escape(namespace)}"'
