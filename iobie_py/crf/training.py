@@ -10,6 +10,7 @@ from iobie_py.crf.crfsuite import BIAS, Sequences
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.weights import Crf, KeyIndex, TemplateWeights
 
+Fit = tuple[Floats, Floats]  # state and transition weights
 _MIN_COUNT = 2  # a value seen once cannot show that it generalises
 
 
@@ -62,7 +63,7 @@ class TrainingSet:
             self.label_count,
         )
 
-    def combine(self, fitted: Sequence[tuple[Floats, Floats]]) -> tuple[Crf, Lattice]:
+    def combine(self, fitted: Sequence[Fit]) -> tuple[Crf, Lattice]:
         """From each fold's state and transition weights: the model, and out-of-fold scores."""
         scores = np.zeros((len(self.labels), self.label_count))
         for fold, (weights, _) in enumerate(fitted):

@@ -1,0 +1,1 @@
+"""Rounds of the tasks, and the cross-fitting that trains them."""

@@ -79,7 +79,9 @@ def combine(left: Keys, right: Keys) -> Keys:
     both += right
     both *= (left != 0) & (right != 0)
     if (noted := _spelling.get()) is not None:
-        noted.update(zip(both.tolist(), zip(left.tolist(), right.tolist(), strict=True), strict=True))
+        noted.update(
+            zip(both.tolist(), zip(left.tolist(), right.tolist(), strict=True), strict=True)
+        )
     return both
 
 

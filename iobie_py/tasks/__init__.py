@@ -1,0 +1,1 @@
+"""The extraction tasks, each written once for training and extraction alike."""

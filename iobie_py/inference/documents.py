@@ -1,0 +1,125 @@
+"""From a round's columns back to documents."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from msgspec.structs import replace
+
+from iobie_py.arrays import Ints, locate, rank_in_group
+from iobie_py.document import Document, Entity, Layer, Mention, Relation
+from iobie_py.preprocess.keys import among
+from iobie_py.tasks.entities import entity_classes
+from iobie_py.tasks.learning import View
+from iobie_py.templates.paths import column
+from iobie_py.templates.tables import Links, Results
+
+
+def to_documents(
+    inputs: Sequence[Document],
+    view: View,
+    results: Results,
+    layers: list[Layer],
+    min_confidence: float,
+) -> list[Document]:
+    if min_confidence:
+        results = _confident(results, min_confidence, keep_mentions=view.given is not None)
+    mentions, schema = results.mentions, view.spans.knowledge.schema
+    edges = np.searchsorted(mentions.document, np.arange(len(inputs) + 1))
+    leaders = np.flatnonzero(results.entity == np.arange(len(results)))
+    entity_edges = np.searchsorted(leaders, edges)
+    numbers = np.searchsorted(leaders, results.entity) - entity_edges[mentions.document] + 1
+    ids = [f"e{number}" for number in numbers.tolist()]
+    class_names = [*schema.classes, None]
+    types = [class_names[number] for number in mentions.type.tolist()]
+    starts, ends = view.spans.characters[mentions.rows].T.tolist()
+    found = list(map(Mention, starts, ends, types, ids, mentions.confidence.round(4).tolist()))
+    if view.given:
+        found = _with_given(found, view)
+
+    classes = entity_classes(mentions, results.entity)[leaders].tolist()
+    named = _naming_mentions(results)[leaders]
+    entities = [
+        Entity(m.entity or "", class_names[c] or m.type, " ".join(text[m.start : m.end].split()))
+        for c, row, owner in zip(
+            classes, named.tolist(), mentions.document[named].tolist(), strict=True
+        )
+        for m, text in [(found[row], inputs[owner].text)]
+    ]
+    outputs = [
+        replace(
+            document,
+            layers=list(layers),
+            mentions=found[slice(*rows)],
+            entities=entities[slice(*entity_rows)],
+            relations=[],
+        )
+        for document, rows, entity_rows in zip(
+            inputs, pairwise(edges.tolist()), pairwise(entity_edges.tolist()), strict=True
+        )
+    ]
+    if view.given == "entities":
+        for source, output in zip(inputs, outputs, strict=True):
+            links = {entity.id: entity.link for entity in source.entities}
+            for entity in output.entities:
+                entity.link = links.get(entity.id)
+    _add_relations(outputs, results, edges)
+    return outputs
+
+
+def _confident(results: Results, floor: float, *, keep_mentions: bool) -> Results:
+    kept = (results.mentions.confidence >= floor) | keep_mentions
+    mentions, new_row = results.mentions.only(kept), np.cumsum(kept) - 1
+    entity = locate(results.entity[kept], results.entity[kept])
+    links = results.relations
+    links = links.only((links.confidence >= floor) & kept[links.source] & kept[links.target])
+    links = links._replace(source=new_row[links.source], target=new_row[links.target])
+    # With fewer mentions to vote, an entity may have changed its class.
+    classes, schema = entity_classes(mentions, entity), mentions.spans.knowledge.schema
+    links = links.only(schema.admits(links.label, classes[links.source], classes[links.target]))
+    beliefs = results.type_beliefs[kept]
+    return Results(mentions, entity, links, results.span_beliefs, beliefs, Links.none())
+
+
+def _with_given(found: list[Mention], view: View) -> list[Mention]:
+    """The input's own mentions, with what was not given filled in."""
+    return [
+        replace(
+            source,
+            type=new.type if view.given == "boundaries" else source.type,
+            entity=source.entity if view.given == "entities" else new.entity,
+            confidence=new.confidence,
+        )
+        for new, source in zip(found, view.gold.sources, strict=True)
+    ]
+
+
+def _naming_mentions(results: Results) -> Ints:
+    """For each entity's first row: its fullest name, else its first phrase, else a pronoun."""
+    kinds, capitals = column(results, "kind"), column(results, "capitals")
+    pronoun = among(kinds, "PRON", "DET") | (column(results, "head.pronoun") != 0)
+    start, end = results.mentions.spans.characters[results.mentions.rows].T
+    name = among(kinds, "PROPN", "untagged") & ~among(capitals, "none")
+    # A capital alone proves nothing at the start of a sentence.
+    name |= among(capitals, "all") & ~results.mentions.tokens.opens_sentence[results.mentions.head]
+    bare = name & among(capitals, "all")
+    merit = ~pronoun * (1 + name + among(kinds, "NOUN", "PROPN") + bare * (end - start))
+    rows = np.flatnonzero(rank_in_group(results.entity, -merit) == 0)
+    best = np.zeros(len(results), np.int64)
+    best[results.entity[rows]] = rows
+    return best
+
+
+def _add_relations(outputs: list[Document], results: Results, edges: Ints) -> None:
+    names, links = results.mentions.spans.knowledge.schema.properties, results.relations
+    links = links.only(np.lexsort((links.label, links.target, links.source)))
+    owner = results.mentions.document[links.source]
+    columns = owner, links.source - edges[owner], links.target - edges[owner], links.label
+    for number, a, b, label, confidence in zip(
+        *(values.tolist() for values in columns), links.confidence.round(4).tolist(), strict=True
+    ):
+        document = outputs[number]
+        subject, object_ = document.mentions[a].entity, document.mentions[b].entity
+        document.relations.append(
+            Relation(names[label], subject or "", object_ or "", (a, b), confidence)
+        )

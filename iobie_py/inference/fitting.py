@@ -1,0 +1,112 @@
+"""A `Learner` that fits what it is asked for, and answers with out-of-fold predictions."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from iobie_py.arrays import Bag, Flags, Ints, Keys, Values
+from iobie_py.crf import crfsuite
+from iobie_py.crf.lattice import Lattice
+from iobie_py.crf.training import Fit, TrainingSet
+from iobie_py.inference.parameters import Parameters
+from iobie_py.parallel import ordered_map
+from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tasks.learning import Problem
+from iobie_py.templates.paths import evaluate
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
+_SIEVE_RATE = 0.02
+_SMALL = 3000  # rows below which starting workers takes longer than the work
+
+
+def assign_folds(tokens: TokenTable, count: int, seed: int) -> Ints:
+    """Each token's fold: by document or, where there are too few, by runs of sentences."""
+    units = tokens.document
+    if len(np.unique(units)) < count:
+        units = tokens.sentence * count // (tokens.sentence.max() + 1)
+    distinct, inverse = np.unique(units, return_inverse=True)
+    return (np.random.default_rng(seed).permutation(len(distinct)) % count)[inverse]
+
+
+@dataclass(eq=False)
+class Fitter:
+    round: int
+    parameters: Parameters
+    folds: Ints
+    fold_count: int
+    jobs: int
+    progress: Progress
+
+    def knows(self, task: str) -> bool:
+        return self.parameters.knows(task)
+
+    def choose(
+        self, name: str, options: Sequence[float], quality: Callable[[float], float]
+    ) -> float:
+        # A small corpus gives many ties, and the middle of them is the safest.
+        qualities = np.array([quality(option) for option in options])
+        best = np.flatnonzero(qualities == qualities.max())
+        self.parameters.choices[name] = options[best[(len(best) - 1) // 2]]
+        return self.parameters.choices[name]
+
+    def sieve(self, name: str, cells: Keys, gold: Ints | None) -> Flags:
+        assert gold is not None
+        distinct, inverse = np.unique(cells[gold >= 0], return_inverse=True)
+        rate = (np.bincount(inverse, gold[gold >= 0]) + 1) / (np.bincount(inverse) + 1)
+        self.parameters.sieves[name] = np.union1d(
+            np.zeros(1, np.uint64), distinct[rate < _SIEVE_RATE]
+        )
+        return self.parameters.sieve(name, cells, gold)
+
+    def lattices(self, problems: Sequence[Problem]) -> list[Lattice]:
+        pooled: dict[str, list[Problem]] = defaultdict(list)
+        for problem in problems:
+            pooled[problem.name].append(problem)
+        sets = {name: self._training_set(parts) for name, parts in pooled.items()}
+        fits = (
+            (sets[name].without(fold), parts[0].settings.crfsuite())
+            for name, parts in pooled.items()
+            for fold in range(self.fold_count)
+        )
+        jobs = self.jobs if sum(len(problem.starts) for problem in problems) > _SMALL else 1
+        fitted = self._reported(ordered_map(crfsuite.train, fits, jobs), pooled)
+        answers = {}
+        for name, parts in pooled.items():
+            crf, whole = sets[name].combine(list(islice(fitted, self.fold_count)))
+            self.parameters.crfs[name] = crf
+            edges = np.cumsum([len(part.starts) for part in parts])[:-1]
+            for part, scores in zip(parts, np.split(whole.scores, edges), strict=True):
+                answers[part] = Lattice(scores, whole.transitions, part.starts)
+        return [answers[problem] for problem in problems]
+
+    def _reported(self, fits: Iterator[Fit], pooled: dict[str, list[Problem]]) -> Iterator[Fit]:
+        tasks = " and ".join(dict.fromkeys(name.partition(".")[0] for name in pooled))
+        label, total = f"Round {max(self.round, 1)}: {tasks}", len(pooled) * self.fold_count
+        if total:
+            self.progress(label, 0, total)
+        for done, fit in enumerate(fits, start=1):
+            self.progress(label, done, total)
+            yield fit
+
+    def _training_set(self, parts: Sequence[Problem]) -> TrainingSet:
+        templates = parts[0].settings.templates(iterative=self.round > 1)
+        return TrainingSet(
+            ((template, _pooled_values(parts, template)) for template in templates),
+            np.concatenate([part.gold for part in parts if part.gold is not None]),
+            parts[0].label_count,
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([self.folds[part.anchor] for part in parts]),
+        )
+
+
+def _pooled_values(parts: Sequence[Problem], template: str) -> Values:
+    values = [evaluate(part.table, template) for part in parts]
+    bags = [found for found in values if isinstance(found, Bag)]
+    if not bags:
+        return np.concatenate(values)
+    offsets = np.cumsum([0, *(len(part.starts) for part in parts)])
+    rows = [bag.rows + offset for bag, offset in zip(bags, offsets, strict=False)]
+    return Bag(np.concatenate(rows), np.concatenate([bag.keys for bag in bags]))

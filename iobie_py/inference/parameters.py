@@ -1,0 +1,41 @@
+"""Everything that one round learned, and how extraction applies it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from iobie_py.arrays import Flags, Ints, Keys
+from iobie_py.crf.lattice import Lattice
+from iobie_py.crf.weights import Crf, KeyIndex
+from iobie_py.tasks.learning import Problem
+from iobie_py.templates.paths import evaluate
+
+
+@dataclass(eq=False)
+class Parameters:
+    """A `Learner` that has finished learning. Round 0 holds the token CRFs."""
+
+    tasks: list[str]
+    crfs: dict[str, Crf] = field(default_factory=dict)
+    choices: dict[str, float] = field(default_factory=dict)
+    sieves: dict[str, Keys] = field(default_factory=dict)  # the cells that are turned away
+
+    def knows(self, task: str) -> bool:
+        return task in self.tasks
+
+    def lattices(self, problems: Sequence[Problem]) -> list[Lattice]:
+        return [self._lattice(problem) for problem in problems]
+
+    def _lattice(self, problem: Problem) -> Lattice:
+        crf = self.crfs[problem.name]
+        features = ((template, evaluate(problem.table, template)) for template in crf.templates)
+        return crf.lattice(features, problem.starts)
+
+    def choose(
+        self, name: str, options: Sequence[float], quality: Callable[[float], float]
+    ) -> float:
+        return self.choices[name]
+
+    def sieve(self, name: str, cells: Keys, gold: Ints | None) -> Flags:
+        return np.equal(KeyIndex(self.sieves[name]).find(cells), 0)

@@ -1,0 +1,211 @@
+"""A trained model: extract with it, give it ontologies, save it and load it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from itertools import chain, count, islice
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, get_args, overload
+
+from msgspec.structs import replace
+
+from iobie_py import storage
+from iobie_py.document import Document, Given, Layer
+from iobie_py.errors import CorpusError, IobieError, ModelError, SettingsError
+from iobie_py.formats import checked
+from iobie_py.inference.documents import to_documents
+from iobie_py.inference.parameters import Parameters
+from iobie_py.inference.rounds import iterate
+from iobie_py.knowledge import Knowledge, combine, read_ontology
+from iobie_py.output import atomic_output
+from iobie_py.parallel import job_count, ordered_map
+from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.storage import Recipe
+from iobie_py.tasks.annotations import Annotations
+from iobie_py.tasks.learning import View
+from iobie_py.tasks.proposals import propose
+from iobie_py.templates import registry
+from iobie_py.templates.tables import Results
+
+StrPath = str | PathLike[str]
+_BATCH_CHARACTERS = 100_000
+_BATCHES_WORTH_WORKERS = 8  # a worker takes seconds to start
+
+
+class Model:
+    """Made by `train` or `load`. `reports` holds each round's out-of-fold scores."""
+
+    def __init__(self, recipe: Recipe, parameters: list[Parameters]) -> None:
+        self.recipe, self.parameters = recipe, parameters
+        self.reports = recipe.reports
+        self.rounds = len(parameters) - 1
+        self.preprocessor = Preprocessor(recipe.language, recipe.pipeline)
+        self.knowledge = Knowledge(recipe.ontologies, recipe.classes, recipe.properties)
+        self.knowledge.trained_classes = len(recipe.classes)  # TEMP
+        self.knowledge.trained_properties = len(recipe.properties)  # TEMP
+
+    def with_ontologies(self, *paths: StrPath) -> "Model":
+        """The same weights under more ontologies; each replaces a stored one of its identity."""
+        files = combine(self.recipe.ontologies, map(read_ontology, paths))
+        return Model(replace(self.recipe, ontologies=files), self.parameters) if paths else self
+
+    @overload
+    def extract(
+        self,
+        documents: str | Document,
+        *,
+        rounds: int | None = None,
+        given: Given | None = None,
+        min_confidence: float = 0.0,
+    ) -> Document: ...
+
+    @overload
+    def extract(
+        self,
+        documents: Iterable[str | Document],
+        *,
+        rounds: int | None = None,
+        given: Given | None = None,
+        min_confidence: float = 0.0,
+        jobs: int | None = 1,
+    ) -> Iterator[Document]: ...
+
+    def extract(
+        self,
+        documents: str | Document | Iterable[str | Document],
+        *,
+        rounds: int | None = None,
+        given: Given | None = None,
+        min_confidence: float = 0.0,
+        jobs: int | None = 1,
+    ) -> Document | Iterator[Document]:
+        """Annotate one text or document, or lazily many. `jobs=None` uses every core."""
+        options = self.checked_rounds(rounds), given, min_confidence
+        if isinstance(documents, str | Document):
+            return self._extract_batch(next(batches([documents])), *options)[0]
+        return self._extract_all(batches(documents), options, jobs)
+
+    def _extract_all(
+        self,
+        work: Iterator[list[Document]],
+        options: tuple[int, Given | None, float],
+        jobs: int | None,
+    ) -> Iterator[Document]:
+        ahead = [] if jobs == 1 else list(islice(work, _BATCHES_WORTH_WORKERS))
+        work = chain(ahead, work)
+        if len(ahead) < _BATCHES_WORTH_WORKERS or job_count(jobs) == 1:
+            results: Iterator[list[Document]] = (self._extract_batch(b, *options) for b in work)
+        else:
+            tasks = ((self._packed, registry.added_by_users(), batch, options) for batch in work)
+            results = ordered_map(_extract_in_worker, tasks, job_count(jobs))
+        yield from chain.from_iterable(results)
+
+    def _extract_batch(
+        self, batch: list[Document], rounds: int, given: Given | None, min_confidence: float
+    ) -> list[Document]:
+        *_, (view, results) = self.iterate(batch, rounds, given)
+        return self.documents(batch, view, results, min_confidence)
+
+    def iterate(
+        self, batch: Sequence[Document], rounds: int, given: Given | None
+    ) -> Iterator[tuple[View, Results]]:
+        """Each round's results for one batch, as columns."""
+        check_given(batch, given)
+        features, tokens = self.recipe.features, self.preprocessor(batch)
+        if given:
+            annotations = Annotations(batch, tokens, self.knowledge)
+            view = View(annotations.spans, given, annotations)
+        else:
+            spans = propose(tokens, self.knowledge, self.parameters[0], features.tokens, None)
+            view = View(spans, None, None)
+        for [results] in iterate([view], self.parameters.__getitem__, features, rounds):
+            yield view, results
+
+    def documents(
+        self, batch: Sequence[Document], view: View, results: Results, min_confidence: float = 0.0
+    ) -> list[Document]:
+        layers: list[Layer] = [layer for layer in self.recipe.layers if layer != "links"]
+        return to_documents(batch, view, results, layers, min_confidence)
+
+    def checked_rounds(self, rounds: int | None) -> int:
+        if rounds is not None and not 1 <= rounds <= self.rounds:
+            problem = f"the model has no round {rounds}"
+            raise SettingsError(problem, f"ask for 1 to {self.rounds}, or train more rounds")
+        return rounds or self.rounds
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return storage.pack(self.recipe, self.parameters)
+
+    def save(self, path: StrPath) -> None:
+        """Write one file, atomically."""
+        with atomic_output(path) as stream:
+            self.write(stream)
+
+    def write(self, stream: BinaryIO) -> None:
+        stream.write(self._packed)
+
+
+def load(path: StrPath) -> Model:
+    """Open a model that `Model.save` or `iobie train` wrote."""
+    try:
+        recipe, parameters = storage.unpack(Path(path).read_bytes())
+        recipe.features.check()
+    except OSError as error:
+        fix = "give the file that `iobie train -o` wrote"
+        raise ModelError(f"cannot read the model: {error.strerror}", fix, path) from None
+    except IobieError as error:
+        raise ModelError(error.problem, error.fix, path) from None
+    return Model(recipe, parameters)
+
+
+def check_given(documents: Iterable[Document], given: Given | None) -> None:
+    if given not in (None, *get_args(Given)):
+        raise SettingsError(f"{given!r} cannot be given", f"use {', '.join(get_args(Given))}")
+    for document in documents if given else ():
+        if "mentions" not in document.layers:
+            problem = f"the document {document.id!r} has no annotated mentions to take as given"
+            raise CorpusError(problem, "leave out --given, or use an annotated file")
+
+
+def identified(documents: Iterable[str | Document]) -> Iterator[Document]:
+    """Valid documents with distinct ids; one without an id is named after its text."""
+    seen: set[str] = set()
+    for item in documents:
+        document = checked(Document(text=item) if isinstance(item, str) else item)
+        if not document.id:
+            name = "text-" + sha256(document.text.encode()).hexdigest()[:16]
+            names = chain([name], (f"{name}-{copy}" for copy in count(2)))
+            document.id = next(name for name in names if name not in seen)
+        if document.id in seen:
+            raise CorpusError(f"two documents have the id {document.id!r}", "give each its own")
+        seen.add(document.id)
+        yield document
+
+
+def batches(documents: Iterable[str | Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in identified(documents):
+        batch.append(document)
+        size += len(document.text) + 20  # so that empty documents fill a batch too
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+@lru_cache(maxsize=1)
+def _unpacked(packed: bytes) -> Model:
+    return Model(*storage.unpack(packed))
+
+
+def _extract_in_worker(
+    packed: bytes,
+    functions: dict[tuple[registry.Level, str], registry.Entry],
+    batch: list[Document],
+    options: tuple[int, Given | None, float],
+) -> list[Document]:
+    registry.ENTRIES.update(functions)
+    return _unpacked(packed)._extract_batch(batch, *options)

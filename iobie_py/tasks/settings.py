@@ -1,0 +1,135 @@
+"""Feature sets: TOML files that say which templates each CRF uses, and how it is trained."""
+
+import re
+import tomllib
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from iobie_py.errors import SettingsError
+from iobie_py.templates.paths import entries
+from iobie_py.templates.registry import Level
+
+Count = Annotated[int, Meta(ge=0)]
+Amount = Annotated[float, Meta(ge=0)]
+_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
+
+
+class CrfSettings(Struct, forbid_unknown_fields=True, kw_only=True):
+    level: ClassVar[Level]
+    features: dict[str, list[str]] = {}  # templates, in named families
+    c1: Amount = 0.1
+    c2: Amount = 1.0
+    iterations: Annotated[int, Meta(ge=1)] = 50
+
+    def templates(self, *, iterative: bool) -> list[str]:
+        written = (template for family in self.features.values() for template in family)
+        return [
+            template
+            for template in dict.fromkeys(t for pattern in written for t in expand(pattern))
+            if iterative or not any(entry.iterative for entry in entries(self.level, template))
+        ]
+
+    def used(self) -> list[str]:
+        return self.templates(iterative=True)
+
+    def crfsuite(self) -> dict[str, float]:
+        return {"c1": self.c1, "c2": self.c2, "max_iterations": self.iterations}
+
+
+class TokenSettings(CrfSettings):
+    level = "token"
+
+
+class MentionSettings(CrfSettings):
+    level = "mention"
+
+
+class PairSettings(CrfSettings):
+    level = "pair"
+    distance: Count = 0
+    per_distance: bool = False
+    decoding: Literal["marginals", "viterbi"] = "marginals"
+
+
+class CoreferenceSettings(PairSettings):
+    far: list[str] = []  # mention templates; mentions with equal values form further sequences
+    far_distance: Count = 0
+    sieve: str | None = None
+    clustering: Literal["best-antecedent", "agglomerative"] = "best-antecedent"
+
+    def used(self) -> list[str]:
+        return [*super().used(), *(f"a.{path}" for path in self.far), *filter(None, [self.sieve])]
+
+
+class FeatureSet(Struct, forbid_unknown_fields=True):
+    tokens: TokenSettings
+    spans: MentionSettings
+    types: MentionSettings
+    coreference: CoreferenceSettings
+    relations: PairSettings
+    folds: Annotated[int, Meta(ge=2)] = 4
+
+    def tasks(self) -> list[CrfSettings]:
+        return [self.tokens, self.spans, self.types, self.coreference, self.relations]
+
+    def check(self) -> None:
+        """Raise a SettingsError unless every template is well formed and registered."""
+        for task in self.tasks():
+            for template in task.used():
+                list(entries(task.level, template))
+
+
+def expand(pattern: str) -> list[str]:
+    """`{a,b}.text` stands for `a.text` and `b.text`."""
+    if not (found := _ALTERNATIVES.search(pattern)):
+        return [" & ".join(path.strip() for path in pattern.split("&"))]
+    before, after = pattern[: found.start()], pattern[found.end() :]
+    return [t for choice in found[1].split(",") for t in expand(before + choice.strip() + after)]
+
+
+def read_feature_set(source: str | PathLike[str] = "default") -> FeatureSet:
+    """Read a TOML file, or a bundled set by its name."""
+    try:
+        feature_set = msgspec.convert(_tables(Path(source), ()), FeatureSet)
+        feature_set.check()
+    except msgspec.ValidationError as error:
+        fix = 'correct the setting, or start the file with extends = "default" to inherit it'
+        raise SettingsError(str(error), fix, source) from None
+    except SettingsError as error:
+        raise SettingsError(error.problem, error.fix, error.path or source, error.line) from None
+    return feature_set
+
+
+def _tables(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    if str(path) in ("default", "paper"):
+        path = Path(str(files("iobie_py.features") / f"{path}.toml"))
+    if path.resolve() in children:
+        raise SettingsError("this feature set extends itself", "change `extends`", path)
+    try:
+        tables = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        fix = "name a TOML file, or one of the bundled sets: default, paper"
+        raise SettingsError(f"cannot be read: {error.strerror}", fix, path) from None
+    except ValueError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        fix = "correct the file so that it is TOML in UTF-8"
+        raise SettingsError(str(error), fix, path, int(line[1]) if line else None) from None
+    if "extends" not in tables:
+        return tables
+    base = Path(str(tables.pop("extends")))
+    inherited = _tables(path.parent / base if base.suffix else base, (*children, path.resolve()))
+    return _merged(inherited, tables)
+
+
+def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    return base | {
+        name: _merged(base[name], value)
+        if isinstance(value, dict) and isinstance(base.get(name), dict)
+        else value
+        for name, value in changes.items()
+    }

@@ -1,0 +1,110 @@
+"""The functions that templates are made of, by table and name.
+
+A *feature* gives each row of a table its values. An *operator* is written in front of a path and
+works on that path's values; most are *steps* to the rows of another table, as `head` is in
+`head.lemma`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from iobie_py.arrays import Bag, Ints, Keys, Values, join
+from iobie_py.errors import SettingsError
+from iobie_py.preprocess.keys import key
+from iobie_py.templates.tables import Table
+
+Level = Literal["token", "span", "mention", "pair", "result"]
+Inner = Callable[[Table], Values]  # the rest of the path, on a table of the operator's choosing
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Entry:
+    function: Callable[..., Any]
+    target: Level | None  # the table on which an operator's path goes on; None for a feature
+    iterative: bool  # it reads the previous round, so round 1 goes without it
+
+
+ENTRIES: dict[tuple[Level, str], Entry] = {}
+
+
+def register(level: Level, name: str, entry: Entry) -> None:
+    known = ENTRIES.setdefault((level, name), entry)
+    origin = entry.function.__module__, entry.function.__qualname__
+    if origin != (known.function.__module__, known.function.__qualname__):
+        raise SettingsError(f"there is already a {level} feature {name!r}", "choose another name")
+    ENTRIES[level, name] = entry  # the same definition, run again
+
+
+def feature(
+    level: Level, name: str | None = None, *, iterative: bool = False
+) -> Callable[[Function], Function]:
+    """Register a function from a table to one value per row.
+
+    It may return keys, booleans, whole numbers, a list of strings or a `Bag`. Key 0, False and the
+    empty string are "no value".
+    """
+    return operator(level, None, name, iterative=iterative)
+
+
+def operator(
+    level: Level, target: Level | None, name: str | None = None, *, iterative: bool = False
+) -> Callable[[Function], Function]:
+    """Register a function of a table and of the rest of the path."""
+
+    def add(function: Function) -> Function:
+        register(level, name or function.__name__, Entry(function, target, iterative))
+        return function
+
+    return add
+
+
+def step(
+    level: Level, target: Level, name: str | None = None, *, iterative: bool = False
+) -> Callable[[Function], Function]:
+    """Register a function that returns another table and, for each row, a row of that one (-1 for
+    none), or any number of them as a pair of arrays."""
+
+    def add(function: Function) -> Function:
+        @wraps(function)
+        def follow(table: Table, inner: Inner) -> Values:
+            other, rows = function(table)
+            return gather(inner(other), rows)
+
+        operator(level, target, name or function.__name__, iterative=iterative)(follow)
+        return function
+
+    return add
+
+
+def gather(values: Values, rows: Ints | tuple[Ints, Ints]) -> Values:
+    if isinstance(rows, tuple):
+        owners, members = rows
+        found = gather(values, members)
+        return Bag(owners[found.rows], found.keys) if isinstance(found, Bag) else Bag(owners, found)
+    if isinstance(values, Bag):
+        owners, members = join(rows, values.rows)
+        return Bag(owners, values.keys[members])
+    return np.append(values, np.uint64(key("none"))).take(rows)
+
+
+def single(values: Values) -> Keys:
+    if isinstance(values, Bag):
+        raise SettingsError(
+            "a path with several values per row stands where one value is needed",
+            "use such a path only in a template, or after `same`",
+        )
+    return values
+
+
+def added_by_users() -> dict[tuple[Level, str], Entry]:
+    """The functions that a worker process would not have from importing iobie alone."""
+    return {
+        name: entry
+        for name, entry in ENTRIES.items()
+        if not entry.function.__module__.startswith("iobie_py.")
+    }
