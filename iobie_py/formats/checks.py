@@ -38,6 +38,8 @@ def checked(document: Document, path: Input | None = None, line: int | None = No
 
 
 def _well_typed_copy(document: Document) -> Document:
+    if isinstance(document.text, bytes):  # JSON would take it for binary data
+        raise CorpusError("the text is bytes", "decode it to a string")
     try:
         if isinstance(document.text, str) and not document.text.isascii():
             # One character for one, so the offsets hold.
@@ -93,7 +95,7 @@ def _check_mentions(document: Document) -> None:
         if document.text[mention.start : mention.end].isspace():
             raise CorpusError(f"{name} holds only white space", _OFFSETS)
         _check_confidence(mention.confidence, name)
-        mention.type = mention.type or None
+        mention.type = (mention.type or "").strip() or None
         mention.fragments = fragments = _segments(mention.fragments, "fragment", len(document.text))
         if fragments and (fragments[0][0] < mention.start or fragments[-1][1] > mention.end):
             raise CorpusError(
@@ -126,6 +128,7 @@ def _check_relations(document: Document) -> None:
     known = _entity_ids(document)
     for number, relation in enumerate(document.relations):
         name = f"relation {number} ({relation.type})"
+        relation.type = relation.type.strip()
         if not relation.type:
             raise CorpusError(f"relation {number} has an empty type", "name the relation")
         _check_confidence(relation.confidence, name)

@@ -52,11 +52,13 @@ def _document(name: str, first: int, lines: Iterator[tuple[int, str]], source: S
                 break
             continue
         columns = _COLUMN.findall(line)
-        if len(columns) <= _WORD_COLUMN:
-            raise source.error(number, f"this row has only {len(columns)} column(s)", _FIX)
+        if len(columns) == 1:
+            raise source.error(number, "this row has only one column", _FIX)
+        # Files made for scoring keep only a few columns, the word and the chains coming last.
+        column = _WORD_COLUMN if len(columns) > _WORD_COLUMN else len(columns) - 2
         position = len(words) + len(sentence)
-        sentence.append(_ESCAPED.get(columns[_WORD_COLUMN], columns[_WORD_COLUMN]))
-        if len(columns) > _WORD_COLUMN + 1:
+        sentence.append(_ESCAPED.get(columns[column], columns[column]))
+        if len(columns) > column + 1:
             if _CHAIN.sub("", columns[-1]).strip("|-_*"):
                 raise source.error(number, f"{columns[-1]!r} does not mark chains", _FIX)
             for opening, closes_at_once, closing in _CHAIN.findall(columns[-1]):

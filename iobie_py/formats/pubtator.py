@@ -57,7 +57,8 @@ def _mentions(columns: list[str], text: str, source: Source, line: int) -> list[
         raise source.error(
             line,
             f"the text at {start}-{end} is {text[start:end]!r}, not {words!r}",
-            "count characters from 0 through the title, one space and the abstract",
+            "count characters from 0 through the title, one space and the abstract; "
+            "spaces after the title count too",
         )
     listed = columns[5] if len(columns) > 5 else ""
     concepts = re.split("[|,]", listed) if _CONCEPT_LIST.fullmatch(listed) else [listed]

@@ -49,6 +49,7 @@ def read(
     for path in input_files(inputs):
         source = Source(path, encoding)
         reader = FORMATS[format or _recognise(source)]
+        position = 0
         for position, (line, document) in enumerate(reader(source), start=1):
             document = checked(document, source.path, line)
             if not document.id:
@@ -63,6 +64,8 @@ def read(
                 )
             seen[document.id] = source.path, line
             yield document
+        if not position:
+            raise source.error(None, "the file holds no documents", "fill it, or leave it out")
 
 
 def _name(path: Path, document: Document) -> str:

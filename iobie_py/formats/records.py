@@ -30,7 +30,7 @@ def shaped(
     record: dict[str, Any], shape: type[Shape], source: Source, line: int, fix: str
 ) -> Shape:
     try:
-        return msgspec.convert(record, shape)
+        return msgspec.convert(record, shape, strict=False)  # tables export 3 as 3.0 or "3"
     except (msgspec.ValidationError, UnicodeError) as error:
         raise source.error(line, str(error), fix) from None
 

@@ -1,0 +1,102 @@
+import gzip
+import io
+from pathlib import Path
+
+import pytest
+
+from iobie_py.errors import CorpusError, SettingsError
+from iobie_py.formats import input_files, read
+
+
+@pytest.fixture(autouse=True)
+def inside_a_folder(tmp_path, monkeypatch):
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+
+
+def save(name, data=b"Ada left."):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(data)
+    return name
+
+
+def test_folders_are_walked_in_order_without_paperwork(caplog):
+    wanted = ["in/a/z.TXT", "in/b.txt", "in/license_deal.txt"]
+    for name in [*wanted, "in/README.md", "in/LICENSE", "in/.x.txt", "in/.git/a", "in/c.pdf"]:
+        save(name)
+    Path("in/a/loop").symlink_to("..")
+    assert input_files(["in"]) == list(map(Path, wanted))
+    assert "skipped 1 file(s) of other kinds (.pdf)" in caplog.text
+
+
+def test_identity_is_a_relative_path_however_the_file_is_named():
+    inside, outside = Path(save("in/a.txt")), Path(save("../other/b.txt"))
+    for paths in (inside, outside), (inside.resolve(), outside.resolve().parent):
+        assert [document.id for document in read(*paths)] == ["in/a.txt", "other/b.txt"]
+
+
+def test_a_file_given_twice_is_refused():
+    with pytest.raises(CorpusError, match="already read"):
+        list(read(save("in/a.txt"), "in"))
+
+
+def test_standard_input_is_known_by_its_text(monkeypatch):
+    def piped(data):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+        return next(read("-")).id
+
+    assert piped(b"One") == piped(b"One") != piped(b"Two")
+    assert piped(b'{"id": 17, "text": "One", "mentions": null}') == "17"
+
+
+def test_json_lines_are_read_lazily():
+    documents = read(save("a.jsonl", b'{"text": "One"}\nbroken'))
+    assert next(documents).text == "One"
+    with pytest.raises(CorpusError, match=r"a\.jsonl:2"):
+        next(documents)
+
+
+def test_indented_json_is_read():
+    assert next(read(save("a.json", b'{\n  "text": "One"\n}\n'))).text == "One"
+
+
+def test_values_as_a_table_exports_them_are_understood():
+    save(
+        "a.jsonl", b'{"text": "Ada", "mentions": [{"start": "0", "end": 3.0, "type": " Person "}]}'
+    )
+    (mention,) = next(read("a.jsonl")).mentions
+    assert (mention.span, mention.type) == ((0, 3), "Person")
+
+
+def test_format_overrides_recognition():
+    assert next(read(save("a.json", b"{}"), format="text")).text == "{}"
+
+
+def test_another_encoding_must_be_named():
+    save("a.txt", b"line\n" * 5000 + "café".encode("cp1252"))
+    with pytest.raises(CorpusError, match=r"(?s)a\.txt:5001.*--encoding"):
+        list(read("a.txt"))
+    assert next(read("a.txt", encoding="cp1252")).text.endswith("café")
+
+
+@pytest.mark.parametrize("option", ["format", "encoding"])
+def test_unknown_options_are_refused(option):
+    with pytest.raises(SettingsError, match=f"unknown {option}"):
+        list(read(save("a.txt"), **{option: "nonsense"}))
+
+
+@pytest.mark.parametrize(
+    "name, message",
+    [
+        ("gone.txt", "No such"),
+        ("empty", "no documents"),
+        ("blank.jsonl", "no documents"),
+        ("cut.gz", "cut short"),
+    ],
+)
+def test_unusable_inputs_are_named(name, message):
+    Path("empty").mkdir()
+    save("blank.jsonl", b"\n")
+    save("cut.gz", gzip.compress(b"Ada left.")[:-6])
+    with pytest.raises(CorpusError, match=f"{name}.*{message}"):
+        list(read(name))
