@@ -1,7 +1,7 @@
 """The results of an evaluation. Every figure is a fraction from 0 to 1."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, SupportsFloat
 
 from msgspec import Struct
 
@@ -15,12 +15,18 @@ class Score(Struct, frozen=True):
     support: int = 0
 
     @classmethod
-    def from_counts(cls, right: float, predicted: float, found: float, gold: float) -> Self:
+    def from_counts(
+        cls,
+        right: SupportsFloat,
+        predicted: SupportsFloat,
+        found: SupportsFloat,
+        gold: SupportsFloat,
+    ) -> Self:
         """Precision is `right` of `predicted`, and recall is `found` of `gold`."""
-        precision = float(right / predicted) if predicted else 0.0
-        recall = float(found / gold) if gold else 0.0
+        precision = float(right) / float(predicted) if predicted else 0.0
+        recall = float(found) / float(gold) if gold else 0.0
         f1 = 2 * precision * recall / (precision + recall) if precision + recall else 0.0
-        return cls(precision, recall, f1, int(gold))
+        return cls(precision, recall, f1, int(float(gold)))
 
 
 class Report(Struct, kw_only=True):
@@ -46,11 +52,11 @@ class Report(Struct, kw_only=True):
     def headline(self) -> dict[str, float]:
         """The F1 of mentions, coreference, relations, facts and links, where they were measured."""
         figures = {
-            "mentions": self.mentions and self.mentions.f1,
+            "mentions": self.mentions.f1 if self.mentions else None,
             "coreference": self.coreference_f1,
-            "relations": self.relations and self.relations.f1,
-            "facts": self.facts and self.facts.f1,
-            "links": self.links and self.links.f1,
+            "relations": self.relations.f1 if self.relations else None,
+            "facts": self.facts.f1 if self.facts else None,
+            "links": self.links.f1 if self.links else None,
         }
         return {name: figure for name, figure in figures.items() if figure is not None}
 
@@ -58,14 +64,19 @@ class Report(Struct, kw_only=True):
 def error_reduction(reports: Sequence[Report]) -> list[dict[str, float]]:
     """For each round, the share of the first round's error (1 - F1) that is gone, by measure.
 
-    It is negative where the round is worse, and absent where the first round made no error.
+    The measures are those of `Report.headline`, and "tokens" for token accuracy. A share is
+    negative where the round is worse, and absent where the first round made no error.
     """
-    first = reports[0].headline() if reports else {}
+    rounds = [
+        report.headline()
+        | ({} if report.token_accuracy is None else {"tokens": report.token_accuracy})
+        for report in reports
+    ]
     return [
         {
-            name: (f1 - first[name]) / (1 - first[name])
-            for name, f1 in report.headline().items()
-            if first.get(name, 1) < 1
+            name: (figure - rounds[0][name]) / (1 - rounds[0][name])
+            for name, figure in figures.items()
+            if rounds[0].get(name, 1) < 1
         }
-        for report in reports
+        for figures in rounds
     ]

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
+from iobie_py.document import Document, Mention
 from iobie_py.evaluation import conll_f1, coreference_scores, score
 from iobie_py.evaluation.matching import heaviest_matching
 from iobie_py.formats import read
@@ -39,6 +40,16 @@ def test_sparse_matching_equals_dense_matching(seed, size, degree):
     assert heaviest_matching(*matrix.nonzero(), matrix[matrix > 0]) == pytest.approx(best)
 
 
+def by_position(path):
+    """The reference scorer compares word numbers, and its cases spell their words freely."""
+    (document,) = read(path)
+    numbers = {edge: number for number, token in enumerate(document.tokens) for edge in token}
+    mentions = [
+        Mention(numbers[m.start], numbers[m.end] + 1, entity=m.entity) for m in document.mentions
+    ]
+    return Document(text="x" * 100, layers=["coreference"], mentions=mentions)
+
+
 def test_agrees_with_the_reference_scorer(shared):
     folder = shared / "corpora/coreference-scorer-cases"
     with (folder / "expected.tsv").open() as lines:
@@ -47,7 +58,7 @@ def test_agrees_with_the_reference_scorer(shared):
     cases = [case for case in cases if case["metric"] in names]
     assert len(cases) > 100
     for case in cases:
-        (key,), (response,) = read(folder / case["key"]), read(folder / case["response"])
+        key, response = (by_position(folder / case[side]) for side in ("key", "response"))
         found = score([key], [response]).coreference[names[case["metric"]]]
         expected = float(case["recall"]), float(case["precision"])
         assert (found.recall, found.precision) == pytest.approx(expected, abs=1e-5), case
