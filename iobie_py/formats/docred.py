@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct, field
 
 from iobie_py.document import Document, Mention, Relation
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.records import records, shaped
+from iobie_py.formats.records import annotated_records
 from iobie_py.formats.source import Located, Source
 from iobie_py.formats.words import Words
 
@@ -36,10 +35,7 @@ class _Record(Struct):
 
 
 def read(source: Source) -> Iterable[Located]:
-    return sharing_layers(
-        (line, _document(shaped(record, _Record, source, line, _FIX), source, line))
-        for line, record in records(source)
-    )
+    return annotated_records(source, _Record, _document, _FIX)
 
 
 def _document(record: _Record, source: Source, line: int) -> Document:

@@ -6,8 +6,7 @@ from itertools import chain
 from msgspec import Struct
 
 from iobie_py.document import Document, Mention, Relation, Span
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.records import records, shaped
+from iobie_py.formats.records import annotated_records
 from iobie_py.formats.source import Located, Source
 from iobie_py.formats.words import Words
 
@@ -26,10 +25,7 @@ class _Record(Struct):
 
 
 def read(source: Source) -> Iterable[Located]:
-    return sharing_layers(
-        (line, _document(shaped(record, _Record, source, line, _FIX), source, line))
-        for line, record in records(source)
-    )
+    return annotated_records(source, _Record, _document, _FIX)
 
 
 def _document(record: _Record, source: Source, line: int) -> Document:

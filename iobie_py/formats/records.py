@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
 
+from iobie_py.document import Document
 from iobie_py.errors import CorpusError
-from iobie_py.formats.source import Source
+from iobie_py.formats.layers import sharing_layers
+from iobie_py.formats.source import Located, Source
 
 Shape = TypeVar("Shape")
 
@@ -33,6 +35,16 @@ def shaped(
         return msgspec.convert(record, shape, strict=False)  # tables export 3 as 3.0 or "3"
     except (msgspec.ValidationError, UnicodeError) as error:
         raise source.error(line, str(error), fix) from None
+
+
+def annotated_records(
+    source: Source, shape: type[Shape], build: Callable[[Shape, Source, int], Document], fix: str
+) -> list[Located]:
+    """The documents of a corpus format whose records have one shape and state no layers."""
+    return sharing_layers(
+        (line, build(shaped(record, shape, source, line, fix), source, line))
+        for line, record in records(source)
+    )
 
 
 def _from_lines(source: Source) -> Iterator[tuple[int, Any]]:
