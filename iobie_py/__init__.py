@@ -1,1 +1,41 @@
-"""iobie."""
+"""Documents in, an RDF knowledge graph in your own ontology out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from iobie_py.api import evaluate, feature, to_graph
+    from iobie_py.document import Document, Entity, Mention, Relation
+    from iobie_py.errors import IobieError
+    from iobie_py.formats import read
+    from iobie_py.model import Model, load
+    from iobie_py.training import train
+
+__all__ = [
+    "Document",
+    "Entity",
+    "IobieError",
+    "Mention",
+    "Model",
+    "Relation",
+    "evaluate",
+    "feature",
+    "load",
+    "read",
+    "to_graph",
+    "train",
+]
+# Lightest first: `iobie --help` and training workers should not have to import spaCy.
+_HOMES = ("document", "errors", "formats", "api", "model", "training")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for home in _HOMES:
+            if hasattr(module := import_module(f"iobie_py.{home}"), name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'iobie_py' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -3,6 +3,7 @@
 Offsets are code points into `Document.text`, end exclusive.
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -67,3 +68,11 @@ class Document(Struct, omit_defaults=True, kw_only=True):
     mentions: list[Mention] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
+
+
+def labels(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
+    """The mention types and the relation types that occur, sorted."""
+    return (
+        sorted({m.type for document in documents for m in document.mentions if m.type}),
+        sorted({r.type for document in documents for r in document.relations}),
+    )

@@ -47,8 +47,7 @@ class Model:
 
     def with_ontologies(self, *paths: StrPath) -> "Model":
         """The same weights under more ontologies; each replaces a stored one of its identity."""
-        files = combine(self.recipe.ontologies, map(read_ontology, paths))
-        return Model(replace(self.recipe, ontologies=files), self.parameters) if paths else self
+        return Model(_joined(self.recipe, paths), self.parameters) if paths else self
 
     @overload
     def extract(
@@ -147,8 +146,8 @@ class Model:
         stream.write(self._packed)
 
 
-def load(path: StrPath) -> Model:
-    """Open a model that `Model.save` or `iobie train` wrote."""
+def load(path: StrPath, *, ontologies: Sequence[StrPath] = ()) -> Model:
+    """Open a model that `Model.save` or `iobie train` wrote, as `with_ontologies` would give it."""
     try:
         recipe, parameters = storage.unpack(Path(path).read_bytes())
         recipe.features.check()
@@ -157,7 +156,11 @@ def load(path: StrPath) -> Model:
         raise ModelError(f"cannot read the model: {error.strerror}", fix, path) from None
     except IobieError as error:
         raise ModelError(error.problem, error.fix, path) from None
-    return Model(recipe, parameters)
+    return Model(_joined(recipe, ontologies), parameters)
+
+
+def _joined(recipe: Recipe, paths: Sequence[StrPath]) -> Recipe:
+    return replace(recipe, ontologies=combine(recipe.ontologies, map(read_ontology, paths)))
 
 
 def check_given(documents: Iterable[Document], given: Given | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 def job_count(jobs: int | None) -> int:
@@ -25,7 +25,7 @@ def ordered_map(
     # Unlike multiprocessing, loky needs no `__main__` guard in the user's script.
     from loky import get_reusable_executor
 
-    pool = get_reusable_executor(jobs, timeout=60, env=_ONE_THREAD)
+    pool = get_reusable_executor(jobs, timeout=60, env=ONE_THREAD)
     pending: deque[Any] = deque()
     try:
         for arguments in tasks:

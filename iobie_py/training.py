@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
-from iobie_py.document import Document, Given, Layer
+from iobie_py.document import Document, Given, Layer, labels
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.evaluation import score
 from iobie_py.inference.fitting import Progress
@@ -39,13 +39,14 @@ def train(
     feature_set, files = read_feature_set(features), combine([], map(read_ontology, ontologies))
     corpus = annotated(documents)
     check_given(corpus, given)
+    classes, properties = labels(corpus)
     recipe = Recipe(
         language=lang,
         pipeline=spacy,
         features=feature_set,
         ontologies=files or [derived_file(corpus)],
-        classes=sorted({m.type for document in corpus for m in document.mentions if m.type}),
-        properties=sorted({r.type for document in corpus for r in document.relations}),
+        classes=classes,
+        properties=properties,
         layers=[layer for layer in get_args(Layer) if any(layer in d.layers for d in corpus)],
         given=given,
         seed=seed,

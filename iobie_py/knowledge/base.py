@@ -1,21 +1,127 @@
 """Everything that extraction asks of an ontology."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+import numpy as np
+
+from iobie_py.arrays import Ints
+from iobie_py.document import Document
+from iobie_py.knowledge.completion import Axioms
+from iobie_py.knowledge.contents import read_contents
+from iobie_py.knowledge.cues import Cues
 from iobie_py.knowledge.files import OntologyFile
-from iobie_py.knowledge.graph import Graph
+from iobie_py.knowledge.gazetteer import name_hits
+from iobie_py.knowledge.hits import Bound, ClassHits, MentionHits, SpanHits, TriggerHits
+from iobie_py.knowledge.individuals import Individuals
+from iobie_py.knowledge.patterns import Patterns
+from iobie_py.knowledge.rules import Rule
 from iobie_py.knowledge.schema import Schema
-from iobie_py.knowledge.terms import read_terms
+from iobie_py.knowledge.triggers import Triggers
+from iobie_py.preprocess.tokens import TokenTable
+
+
+class RuleBook:
+    """Every rule by index: the `stated` ones, then one for each name of an individual."""
+
+    def __init__(self, stated: list[Rule], individuals: Individuals) -> None:
+        self.stated = stated
+        self._individuals = individuals
+
+    def __len__(self) -> int:
+        return len(self.stated) + len(self._individuals.register.text)
+
+    def __getitem__(self, index: int) -> Rule:
+        name = index - len(self.stated)
+        return self.stated[index] if name < 0 else self._individuals.rule(name)
+
+    def __iter__(self) -> Iterator[Rule]:
+        return map(self.__getitem__, range(len(self)))
 
 
 class Knowledge:
-    """Ontology files, joined to the labels of the corpus on which a model was trained."""
+    """Ontology files, joined to the labels of the corpus on which a model was trained.
+
+    A faulty rule raises an `OntologyError`; with `strict` off it is left out, and is among the
+    `findings`. Spans are runs of tokens, `end` exclusive.
+    """
 
     def __init__(
         self,
         files: Sequence[OntologyFile],
         class_labels: Sequence[str] = (),
         property_labels: Sequence[str] = (),
+        *,
+        strict: bool = True,
     ) -> None:
         self.files = list(files)
-        self.schema = Schema(read_terms(Graph(self.files)), class_labels, property_labels)
+        # Ids below these are corpus labels; the rest are terms that only the ontology has.
+        self.trained_classes, self.trained_properties = len(class_labels), len(property_labels)
+        contents = read_contents(self.files)
+        self.findings = contents.findings
+        for finding in self.findings:
+            if strict and finding.severity == "error":
+                raise finding.as_error()
+        self.schema = Schema(contents.terms, class_labels, property_labels, contents.max_distances)
+        self.individuals = Individuals(contents.register, self.schema)
+        self.rules = RuleBook(contents.rules, self.individuals)
+        self._patterns = Patterns(self.bound("pattern"), self.files)
+        self._cues = Cues(self.bound("precededBy", "followedBy", "never"), self.schema.hierarchy)
+        self._triggers = Triggers(self.bound("trigger"), self.schema)
+        self._axioms = Axioms(self.schema)
+
+    def bound(self, *kinds: str) -> list[Bound]:
+        """The stated rules of these kinds, each with its index and its class or property id."""
+        classes, properties = self.schema.class_terms, self.schema.property_terms
+        return [
+            Bound(
+                index,
+                (properties if rule.kind == "trigger" else classes).id_of_iri[rule.term],
+                rule,
+            )
+            for index, rule in enumerate(self.rules.stated)
+            if rule.kind in kinds
+        ]
+
+    def mention_hits(self, tokens: TokenTable) -> MentionHits:
+        """Names and pattern matches. Of those that decide, no two spans overlap unless equal."""
+        names = name_hits(self.individuals, tokens, len(self.rules.stated))
+        hits = MentionHits.of([*names, *self._patterns.hits(tokens)])
+        hits = hits[np.lexsort((hits.rule, hits.kind, -hits.end, hits.first))]
+        kept = np.ones(len(hits), bool)
+        winner = (0, 0)
+        rows = np.flatnonzero(hits.decides)
+        for row, first, end in zip(rows, hits.first[rows], hits.end[rows], strict=True):
+            if first >= winner[1]:
+                winner = first, end
+            kept[row] = (first, end) == winner
+        return hits[kept]
+
+    def cue_hits(self, tokens: TokenTable, first: Ints, end: Ints) -> ClassHits:
+        """Votes on candidate spans. A weighted `never` comes here too, its weight negated."""
+        return self._cues.votes(tokens, first, end)
+
+    def cued_spans(self, tokens: TokenTable) -> SpanHits:
+        """The name or noun chunk next to each cue."""
+        return self._cues.spans(tokens)
+
+    def never_hits(self, tokens: TokenTable, first: Ints, end: Ints) -> ClassHits:
+        """The classes, subclasses included, that candidate spans must not get."""
+        return self._cues.forbidden(tokens, first, end)
+
+    def trigger_hits(
+        self, tokens: TokenTable, first: Ints, end: Ints, head: Ints, classes: Ints
+    ) -> TriggerHits:
+        """Pairs of mentions that a trigger joins, and that fit its property's domain and range."""
+        return self._triggers.hits(tokens, first, end, head, classes)
+
+    def literal_spans(self, tokens: TokenTable) -> SpanHits:
+        """The values that triggers of datatype properties point at, of `schema.literal_class`."""
+        return self._triggers.literal_spans(tokens)
+
+    def known_facts(self, subject_individuals: Ints, object_individuals: Ints) -> tuple[Ints, Ints]:
+        """The rows whose individuals the ontology relates, and by which property. -1 is nobody."""
+        return self.individuals.facts_between(subject_individuals, object_individuals)
+
+    def complete(self, document: Document) -> Document:
+        """Type literals, enforce functional properties and add the facts that axioms imply."""
+        return self._axioms.complete(document)

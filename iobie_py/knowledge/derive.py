@@ -48,6 +48,12 @@ def derived_file(documents: Iterable[Document]) -> OntologyFile:
     return OntologyFile(DERIVED_IDENTITY, "corpus.ttl", derive_ontology(documents))
 
 
+def corpus_labels(documents: Iterable[Document]) -> tuple[list[str], list[str]]:
+    """The class labels and the property labels that a corpus uses, sorted."""
+    classes, arguments = _survey(documents)
+    return classes, list(arguments)
+
+
 def quoted(text: str) -> str:
     """A Turtle string. Every escape that JSON writes is valid there too."""
     return json.dumps(text, ensure_ascii=False)

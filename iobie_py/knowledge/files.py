@@ -12,6 +12,7 @@ from msgspec import Struct
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from iobie_py.errors import OntologyError
+from iobie_py.knowledge.cache import cached
 from iobie_py.knowledge.iris import OWL, RDF
 
 # Relative IRIs resolve here, so that no output holds a local path.
@@ -45,7 +46,8 @@ def read_ontology(path: str | PathLike[str]) -> OntologyFile:
 
 def ontology_file(name: str, content: str) -> OntologyFile:
     """Identify an ontology that is already in memory, and check its syntax."""
-    return OntologyFile(_identity(name, content), name, content)
+    identity = cached([name, content], str, lambda: _identity(name, content))
+    return OntologyFile(identity, name, content)
 
 
 def combine(stored: Iterable[OntologyFile], given: Iterable[OntologyFile]) -> list[OntologyFile]:

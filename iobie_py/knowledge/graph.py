@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyoxigraph
 
 from iobie_py.knowledge.files import OntologyFile, statements
-from iobie_py.knowledge.iris import RDF
+from iobie_py.knowledge.iris import RDF, SKOS
 
 
 class Text(NamedTuple):
@@ -48,6 +48,13 @@ class Graph:
         for subject, target, source in self.stated(*predicates):
             if isinstance(target, str) and not is_blank(subject) and not is_blank(target):
                 yield subject, target, source
+
+    def concepts(self) -> Iterator[tuple[str, int]]:
+        """What only a SKOS concept can be the subject of; thesauri often leave the type out."""
+        for iri, _, source in self.links(
+            SKOS + "inScheme", SKOS + "topConceptOf", SKOS + "broader"
+        ):
+            yield iri, source
 
     def objects(self, subject: Node, predicate: str) -> list[Node]:
         if predicate not in self._by_subject:

@@ -20,6 +20,7 @@ class Naming(Generic[AnyTerm]):
         self._terms = terms
         self._equals = {iri: list(term.equivalents) for iri, term in terms.items()}
         self.names = list(labels)
+        self.label_count = len(labels)
         self.iris: list[str] = []
         self.unmapped: list[str] = []
         self._map_labels(default_iris)

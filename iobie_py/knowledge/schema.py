@@ -13,6 +13,7 @@ from iobie_py.knowledge.naming import Naming
 from iobie_py.knowledge.terms import Restriction, Terms, reachable
 
 DOMAIN, RANGE = 0, 1
+UNLIMITED = 1 << 30
 
 _THING_NAME = re.compile(
     "agent|animal|company|fac|facility|gpe|human|loc|location|org|organi[sz]ation|per|person|place"
@@ -30,7 +31,11 @@ class Schema:
     """
 
     def __init__(
-        self, terms: Terms, class_labels: Sequence[str], property_labels: Sequence[str]
+        self,
+        terms: Terms,
+        class_labels: Sequence[str],
+        property_labels: Sequence[str],
+        max_distances: Mapping[str, int],
     ) -> None:
         defaults = [DEFAULT_BASE + name for name in mint_names([*class_labels, *property_labels])]
         self.class_terms = Naming(terms.classes, class_labels, defaults[: len(class_labels)])
@@ -44,6 +49,12 @@ class Schema:
         self.unresolved_imports = terms.unresolved_imports
         self.property_lineages = lineages(self.property_terms)
         self.datatypes = [self._datatypes(position) for position in range(len(self.properties))]
+        limits = np.full(len(self.properties), UNLIMITED)
+        for iri, limit in max_distances.items():
+            limits[self.property_terms.id_of_iri[iri]] = min(limit, UNLIMITED)
+        self.max_distance: Ints = np.array(
+            [limits[lineage].min() for lineage in self.property_lineages], np.int64
+        )
 
         self._class_iris = list(self.class_terms.iris)
         self.literal_class = len(self.classes) if any(self.datatypes) else -1
@@ -79,6 +90,24 @@ class Schema:
         in_domain: Flags = fits[rows[properties, DOMAIN], subjects]
         in_range: Flags = fits[rows[properties, RANGE], objects]
         return in_domain & in_range
+
+    def admits_one(self, property_id: int, subject: int, target: int) -> bool:
+        rows, fits = self._admission
+        domain, extent = rows[property_id]
+        return bool(fits[domain, subject] and fits[extent, target])
+
+    def takes_literal(self, property_id: int, class_id: int) -> bool:
+        """Whether an object of this class is a value. A range may mix classes with datatypes."""
+        if not self.datatypes[property_id]:
+            return False
+        ranges = [bound for bound in self.restrictions(property_id, RANGE) if bound.datatypes]
+        required = self.class_terms.ids(iri for bound in ranges for iri in bound.classes)
+        return class_id < 0 or not any(self.hierarchy.compatible(c)[class_id] for c in required)
+
+    def allows_value(self, property_id: int) -> bool:
+        """Whether nothing says that the property's objects are things."""
+        things = self.has_trait(property_id, "Object") or self.restrictions(property_id, RANGE)
+        return bool(self.datatypes[property_id]) or not things
 
     def disjoint(self, a: Ints, b: Ints) -> Flags:
         """Whether the classes, or ancestors of theirs, are declared disjoint."""

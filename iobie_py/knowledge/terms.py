@@ -1,7 +1,7 @@
 """What an ontology says of its classes and properties, as plain data."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, islice
 from typing import TypeVar
 
 from msgspec import Struct
@@ -22,14 +22,13 @@ from iobie_py.knowledge.iris import (
 
 DERIVED = -1
 BUILT_IN = (RDF, RDFS, OWL, XSD, SKOSXL, IOBIE)
+CONCEPT = SKOS + "Concept"
 CLASS_RULES = ("pattern", "precededBy", "followedBy", "never")
 PROPERTY_RULES = ("trigger", "maxDistance")
 
 _ANYTHING = {OWL + "Thing", RDFS + "Resource"}
-_TRAITS = ("Datatype", "Functional", "InverseFunctional", "Symmetric", "Transitive")
-_PROPERTY_TYPES = {RDF + "Property": "", OWL + "ObjectProperty": ""} | {
-    f"{OWL}{trait}Property": trait for trait in _TRAITS
-}
+_TRAITS = ("Object", "Datatype", "Functional", "InverseFunctional", "Symmetric", "Transitive")
+_PROPERTY_TYPES = {RDF + "Property": ""} | {f"{OWL}{trait}Property": trait for trait in _TRAITS}
 _DATATYPES = {
     RDFS + "Literal": "string",
     RDF + "langString": "string",
@@ -164,11 +163,15 @@ class _Reader:
                 term.traits += filter(None, [_PROPERTY_TYPES[kind]])
             else:
                 self.use_class(kind, source)
+        for _, source in islice(self.graph.concepts(), 1):
+            self.use_class(CONCEPT, source)
+        # A rule declares its subject, unless that is known to be something else.
         for iri, _, source in self.graph.stated(*(IOBIE + rule for rule in CLASS_RULES)):
-            if iri not in self.properties:
+            if iri in self.classes or not self.graph.objects(iri, RDF + "type"):
                 self.use_class(iri, source).declared = True
         for iri, _, source in self.graph.stated(*(IOBIE + rule for rule in PROPERTY_RULES)):
-            if iri not in self.classes:
+            known = iri in self.classes or self.graph.objects(iri, RDF + "type")
+            if iri in self.properties or not known:
                 self.use_property(iri, source).declared = True
 
     def read_class_axioms(self) -> None:
@@ -220,6 +223,9 @@ class _Reader:
         for iri, other, source in graph.links(*inverse_of):
             self.use_property(iri, source).inverses.append(other)
             self.use_property(other, source).inverses.append(iri)
+        for node, _, source in graph.stated(OWL + "inverseOf"):
+            if is_blank(node):
+                self.step(node, source)
         for iri, head, source in graph.stated(OWL + "propertyChainAxiom"):
             chain = [self.step(node, source) for node in graph.items(head)]
             self.use_property(iri, source).chains.append(chain)

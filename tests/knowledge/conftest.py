@@ -1,7 +1,9 @@
 import pytest
 
+from iobie_py.document import Document
 from iobie_py.knowledge import Knowledge, ontology_file
 from iobie_py.knowledge.iris import SKOSXL, STANDARD_PREFIXES
+from iobie_py.preprocess.pipeline import Preprocessor
 
 PREFIXES = STANDARD_PREFIXES | {
     "": "http://example.org/",
@@ -21,3 +23,15 @@ def turtle():
 @pytest.fixture(scope="session")
 def know(turtle):
     return lambda body, classes=(), properties=(): Knowledge([turtle(body)], classes, properties)
+
+
+@pytest.fixture(scope="session")
+def parse():
+    return lambda *texts, language="en": Preprocessor(language)([Document(text=t) for t in texts])
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    return folder

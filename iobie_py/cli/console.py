@@ -1,0 +1,63 @@
+"""Progress and messages, which go to standard error."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn
+
+if TYPE_CHECKING:
+    from iobie_py.knowledge import Schema
+
+Item = TypeVar("Item")
+results = Console(highlight=False)
+messages = Console(stderr=True, highlight=False)
+
+
+def say(message: str) -> None:
+    messages.print(message, markup=False, emoji=False, soft_wrap=True)
+
+
+def report_gaps(schema: "Schema") -> None:
+    if schema.unmapped:
+        say(
+            f"note: the ontology has no term for {', '.join(schema.unmapped)}; "
+            "add iobie:corpusLabel to a term to map a label to it"
+        )
+    if schema.unresolved_imports:
+        say(f"note: pass these imports with --ontology: {', '.join(schema.unresolved_imports)}")
+
+
+def _display() -> Progress:
+    return Progress(
+        "{task.description}",
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        console=messages,
+        transient=True,
+        disable=not messages.is_terminal,
+        redirect_stdout=False,
+    )
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar for each stage of training; off a terminal, a line."""
+    with _display() as display:
+        bars: dict[str, TaskID] = {}
+
+        def update(label: str, done: int, total: int) -> None:
+            if label not in bars:
+                bars[label] = display.add_task(label)
+                if display.disable:
+                    say(label)
+            display.update(bars[label], completed=done, total=total)
+
+        yield update
+
+
+def counted(items: Iterable[Item], label: str) -> Iterator[Item]:
+    with _display() as display:
+        yield from display.track(items, description=label)

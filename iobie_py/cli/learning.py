@@ -1,0 +1,115 @@
+"""The commands that need annotations: train and evaluate."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from iobie_py.cli import options
+from iobie_py.errors import SettingsError
+
+
+def train(
+    corpus: options.Corpus,
+    output: Annotated[Path, Option("--output", "-o", help="The model file to write.")],
+    ontology: options.Ontologies = None,
+    features: options.Features = None,
+    rounds: Annotated[int, Option(min=1, help="Rounds to train.")] = 3,
+    dev: Annotated[list[Path] | None, Option(help="A corpus to score the model on.")] = None,
+    given: options.Given = None,
+    lang: options.Language = None,
+    spacy: options.Spacy = None,
+    seed: options.Seed = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Train a model, and print each round's scores."""
+    from iobie_py import api, training
+    from iobie_py.cli import console, tables
+    from iobie_py.formats import read
+    from iobie_py.output import atomic_output
+
+    if output == options.STANDARD_STREAM:
+        raise SettingsError("a model cannot go to standard output", "give -o a file name")
+    held_out = training.annotated(read(*dev, format=format, encoding=encoding)) if dev else None
+    chosen = _chosen(ontologies=ontology, features=features, lang=lang, spacy=spacy, seed=seed)
+    sources = [*corpus, *(dev or []), *(ontology or []), *filter(None, [features])]
+    # Opened first, so that a path that cannot be written does not cost a training run.
+    with atomic_output(output, inputs=sources) as stream, console.progress_bars() as progress:
+        documents = read(*corpus, format=format, encoding=encoding)
+        model = training.train(
+            documents, rounds=rounds, given=given, jobs=jobs, progress=progress, **chosen
+        )
+        model.write(stream)
+    console.report_gaps(model.knowledge.schema)
+    console.results.print("Training corpus, out of fold", tables.rounds_table(model.reports))
+    if held_out:
+        reports = api.evaluate(held_out, model, given=given)
+        console.results.print("\nDevelopment corpus", tables.rounds_table(reports))
+
+
+def evaluate(
+    corpus: options.Corpus,
+    model: Annotated[Path | None, Option("--model", "-m", help="Score this model.")] = None,
+    folds: Annotated[int | None, Option(min=2, help="Score by cross-validation.")] = None,
+    predictions: Annotated[Path | None, Option(help="Score this file of predictions.")] = None,
+    ontology: options.Ontologies = None,
+    given: options.Given = None,
+    rounds: options.Rounds = None,
+    json: Annotated[bool, Option("--json", help="Print every measure as JSON.")] = False,
+    features: options.Features = None,
+    lang: options.Language = None,
+    spacy: options.Spacy = None,
+    seed: options.Seed = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    jobs: options.Jobs = None,
+) -> None:
+    """Score each round against an annotated corpus. With -m and --ontology, show what changed."""
+    import msgspec
+
+    from iobie_py import api
+    from iobie_py.cli import console, tables
+    from iobie_py.evaluation import differences, error_reduction
+    from iobie_py.formats import read
+    from iobie_py.model import load
+
+    if predictions and (ontology or given or rounds):
+        problem = "--ontology, --given and --rounds cannot change ready predictions"
+        raise SettingsError(problem, "leave them out, or score a model with -m")
+    gold = list(read(*corpus, format=format, encoding=encoding))
+    stored = load(model) if model else None
+    edited = stored.with_ontologies(*ontology or []) if stored else None
+    chosen = _chosen(features=features, lang=lang, spacy=spacy, seed=seed)
+    with console.progress_bars() as progress:
+        if folds:
+            chosen |= _chosen(ontologies=ontology, jobs=jobs, progress=progress)
+        reports = api.evaluate(
+            gold,
+            edited,
+            folds=folds,
+            predictions=read(predictions, encoding=encoding) if predictions else None,
+            given=given,
+            rounds=rounds,
+            **chosen,
+        )
+    changes = None
+    if stored and edited and ontology:
+        console.report_gaps(edited.knowledge.schema)
+        before, after = (m.extract(gold, rounds=rounds, given=given) for m in (stored, edited))
+        changes = differences(gold, before, after)
+    if json:
+        summary = {"rounds": reports, "error_reduction": error_reduction(reports)}
+        print(msgspec.json.format(msgspec.json.encode(summary | _chosen(changes=changes)).decode()))
+        return
+    last = reports[-1]
+    for table in tables.rounds_table(reports), tables.measures_table(last), tables.types_table(last):
+        console.results.print(table, "")
+    if changes is not None:
+        console.results.print("What the ontology changed", tables.differences_table(changes))
+
+
+def _chosen(**settings: Any) -> dict[str, Any]:
+    """The settings that the user gave; the library has the defaults of the rest."""
+    return {name: value for name, value in settings.items() if value is not None}

@@ -1,0 +1,40 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from iobie_py import document
+
+Inputs = Annotated[list[Path], Argument(help="Files, folders, or - for standard input.")]
+Corpus = Annotated[list[Path], Argument(help="Annotated files or folders.")]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write; - is standard output.")]
+ModelFile = Annotated[Path, Option("--model", "-m", help="A file written by `iobie train`.")]
+Ontologies = Annotated[
+    list[Path] | None, Option("--ontology", help="An ontology file; may be repeated.")
+]
+Given = Annotated[
+    document.Given | None,
+    Option(help="Take mention spans from the input; also their types; also their chains."),
+]
+Rounds = Annotated[int | None, Option(min=1, help="Stop after this round.")]
+Features = Annotated[Path | None, Option(help="A TOML feature set, or `default` or `paper`.")]
+Language = Annotated[
+    str | None, Option("--lang", help="Language code. Only en has a bundled parser.")
+]
+Spacy = Annotated[str | None, Option(help="An installed spaCy pipeline to parse with.")]
+Seed = Annotated[int | None, Option(min=0, help="Decides the folds.")]
+Jobs = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="every core")]
+Format = Annotated[str | None, Option(help="The input's format, if not the recognised one.")]
+Encoding = Annotated[str | None, Option(help="The input's encoding, if not Unicode.")]
+To = Annotated[
+    Literal["turtle", "ntriples", "jsonld", "rdfxml", "jsonl"] | None,
+    Option(help="The output's format.", show_default="by extension, else turtle"),
+]
+Evidence = Annotated[
+    Literal["none", "spans", "text"],
+    Option(help="No evidence; each mention's words and offsets; also the whole text."),
+]
+Base = Annotated[str | None, Option(help="The IRI under which new IRIs are made.")]
+STANDARD_STREAM = Path("-")

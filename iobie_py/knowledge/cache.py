@@ -1,0 +1,64 @@
+"""Results worked out from large ontologies, kept in the user's cache folder."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from iobie_py.errors import OutputError
+from iobie_py.output import atomic_output
+
+Result = TypeVar("Result")
+
+_WORTHWHILE_CHARACTERS = 500_000
+_MOST_ENTRIES = 32
+_DIGEST_BYTES = 32
+
+
+def cached(texts: Sequence[str], kind: type[Result], work: Callable[[], Result]) -> Result:
+    """Do work that depends only on `texts`. A damaged or unwritable cache only costs time."""
+    if sum(map(len, texts)) < _WORTHWHILE_CHARACTERS or (folder := _folder()) is None:
+        return work()
+    key = hashlib.sha256(msgspec.msgpack.encode([_version(), kind.__name__, texts]))
+    path = folder / f"{key.hexdigest()}.msgpack"
+    with suppress(OSError, msgspec.DecodeError):
+        stored = memoryview(path.read_bytes())
+        if hashlib.sha256(stored[_DIGEST_BYTES:]).digest() == stored[:_DIGEST_BYTES]:
+            return msgspec.msgpack.decode(stored[_DIGEST_BYTES:], type=kind)
+    result = work()
+    with suppress(OSError, OutputError):
+        _store(path, msgspec.msgpack.encode(result))
+    return result
+
+
+def _store(path: Path, packed: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_output(path) as stream:
+        stream.write(hashlib.sha256(packed).digest() + packed)
+    entries = sorted(path.parent.glob("*.msgpack"), key=lambda entry: entry.stat().st_mtime)
+    for old in entries[:-_MOST_ENTRIES]:
+        old.unlink()
+
+
+def _folder() -> Path | None:
+    root = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    usual = "Library/Caches" if sys.platform == "darwin" else ".cache"
+    try:
+        return Path(root or Path.home() / usual, "iobie", "ontologies")
+    except RuntimeError:  # an account with no home
+        return None
+
+
+@cache
+def _version() -> str:
+    """A digest of this package's code, which unlike a release number changes with every edit."""
+    modules = sorted(files("iobie_py.knowledge").iterdir(), key=lambda module: module.name)
+    code = b"".join(module.read_bytes() for module in modules if module.is_file())
+    return hashlib.sha256(code).hexdigest()
