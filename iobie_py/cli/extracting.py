@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def extract(
     inputs: options.Inputs,
-    model: options.ModelFile,
+    model: options.ModelFile = None,
     output: options.Output = options.STANDARD_STREAM,
     ontology: options.Ontologies = None,
     rounds: options.Rounds = None,
@@ -47,7 +47,7 @@ def extract(
         min_confidence=min_confidence,
         jobs=jobs,
     )
-    sources = [*inputs, model, *(ontology or [])]
+    sources = [*inputs, *filter(None, [model]), *(ontology or [])]
     _write(documents, extractor.knowledge.schema, output, sources, to, evidence, base)
 
 
@@ -96,4 +96,6 @@ def _write(
         if to == "jsonl":
             jsonl.write(documents, stream)
         else:
-            write_rdf(documents, stream, schema, syntax=to or "turtle", evidence=evidence, base=base)
+            write_rdf(
+                documents, stream, schema, syntax=to or "turtle", evidence=evidence, base=base
+            )

@@ -10,7 +10,15 @@ from iobie_py import document
 Inputs = Annotated[list[Path], Argument(help="Files, folders, or - for standard input.")]
 Corpus = Annotated[list[Path], Argument(help="Annotated files or folders.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write; - is standard output.")]
-ModelFile = Annotated[Path, Option("--model", "-m", help="A file written by `iobie train`.")]
+ModelFile = Annotated[
+    Path | None,
+    Option(
+        "--model",
+        "-m",
+        help="A file written by `iobie train`.",
+        show_default="the bundled English model",
+    ),
+]
 Ontologies = Annotated[
     list[Path] | None, Option("--ontology", help="An ontology file; may be repeated.")
 ]
