@@ -17,6 +17,12 @@ class Bag(NamedTuple):
     rows: Ints
     keys: Keys
 
+    @staticmethod
+    def joined(*bags: "Bag") -> "Bag":
+        rows, keys = (np.concatenate(column) for column in zip(*bags, strict=True))
+        order = np.argsort(rows, kind="stable")
+        return Bag(rows[order], keys[order])
+
 
 Values = Keys | Bag  # what a feature gives a table: one key per row, or a bag of them
 
@@ -59,3 +65,15 @@ def join(left: NDArray[np.integer], right: NDArray[np.integer]) -> tuple[Ints, I
     ordered = right[order]
     rows, places = ranges(np.searchsorted(ordered, left), np.searchsorted(ordered, left, "right"))
     return rows, order[places]
+
+
+def without_clashes(usable: Flags, a: Ints, b: Ints, strength: Floats) -> Flags:
+    """Take the usable rows, strongest first, passing over any that clashes with one taken."""
+    stronger = np.where(strength[a] >= strength[b], a, b)
+    weaker, kept = a + b - stronger, usable
+    while True:
+        survivors = usable.copy()
+        survivors[weaker[kept[stronger]]] = False
+        if np.array_equal(survivors, kept):
+            return kept
+        kept = survivors

@@ -14,6 +14,7 @@ from iobie_py import storage
 from iobie_py.document import Document, Given, Layer
 from iobie_py.errors import CorpusError, IobieError, ModelError, SettingsError
 from iobie_py.formats import checked
+from iobie_py.inference.base import first_impression
 from iobie_py.inference.documents import to_documents
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.rounds import iterate
@@ -21,14 +22,17 @@ from iobie_py.knowledge import Knowledge, combine, read_ontology
 from iobie_py.output import atomic_output
 from iobie_py.parallel import job_count, ordered_map
 from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.storage import Recipe
 from iobie_py.tasks.annotations import Annotations
-from iobie_py.tasks.learning import View
+from iobie_py.tasks.learning import Learner, View
+from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.proposals import propose
 from iobie_py.templates import registry
-from iobie_py.templates.tables import Results
+from iobie_py.templates.tables import Base, Results
 
 StrPath = str | PathLike[str]
+BUNDLED = Path(__file__).parent / "data/english.iobie"
 _BATCH_CHARACTERS = 100_000
 _BATCHES_WORTH_WORKERS = 8  # a worker takes seconds to start
 
@@ -36,18 +40,20 @@ _BATCHES_WORTH_WORKERS = 8  # a worker takes seconds to start
 class Model:
     """Made by `train` or `load`. `reports` holds each round's out-of-fold scores."""
 
-    def __init__(self, recipe: Recipe, parameters: list[Parameters]) -> None:
-        self.recipe, self.parameters = recipe, parameters
+    def __init__(
+        self, recipe: Recipe, parameters: list[Parameters], packed_base: bytes | None = None
+    ) -> None:
+        self.recipe, self.parameters, self.packed_base = recipe, parameters, packed_base
         self.reports = recipe.reports
         self.rounds = len(parameters) - 1
         self.preprocessor = Preprocessor(recipe.language, recipe.pipeline)
         self.knowledge = Knowledge(recipe.ontologies, recipe.classes, recipe.properties)
-        self.knowledge.trained_classes = len(recipe.classes)  # TEMP
-        self.knowledge.trained_properties = len(recipe.properties)  # TEMP
 
     def with_ontologies(self, *paths: StrPath) -> "Model":
         """The same weights under more ontologies; each replaces a stored one of its identity."""
-        return Model(_joined(self.recipe, paths), self.parameters) if paths else self
+        if not paths:
+            return self
+        return Model(_joined(self.recipe, paths), self.parameters, self.packed_base)
 
     @overload
     def extract(
@@ -110,22 +116,37 @@ class Model:
         self, batch: Sequence[Document], rounds: int, given: Given | None
     ) -> Iterator[tuple[View, Results]]:
         """Each round's results for one batch, as columns."""
-        check_given(batch, given)
-        features, tokens = self.recipe.features, self.preprocessor(batch)
-        if given:
-            annotations = Annotations(batch, tokens, self.knowledge)
-            view = View(annotations.spans, given, annotations)
-        else:
-            spans = propose(tokens, self.knowledge, self.parameters[0], features.tokens, None)
-            view = View(spans, None, None)
-        for [results] in iterate([view], self.parameters.__getitem__, features, rounds):
+        view = self.view(batch, self.preprocessor(batch), given, self.parameters[0])
+        for [results] in iterate([view], self.parameters.__getitem__, self.recipe.features, rounds):
             yield view, results
+
+    def view(
+        self, batch: Sequence[Document], tokens: TokenTable, given: Given | None, proposer: Learner
+    ) -> View:
+        """The spans that the rounds choose from, or that are given."""
+        check_given(batch, given)
+        base, rules = self.consult_base(tokens), RuleSpans(tokens, self.knowledge)
+        if not given:
+            settings = self.recipe.features.tokens
+            spans = propose(tokens, self.knowledge, proposer, settings, None, rules, base)
+            return View(spans, None, None)
+        annotations = Annotations(batch, tokens, self.knowledge)
+        annotations.spans.base = base
+        rules.attach(annotations.spans)
+        return View(annotations.spans, given, annotations)
+
+    def consult_base(self, tokens: TokenTable) -> Base | None:
+        if self.packed_base is None:
+            return None
+        base = _unpacked(self.packed_base)
+        view = base.view([], tokens, None, base.parameters[0])
+        return first_impression(view, base.parameters[1], base.recipe.features)
 
     def documents(
         self, batch: Sequence[Document], view: View, results: Results, min_confidence: float = 0.0
     ) -> list[Document]:
         layers: list[Layer] = [layer for layer in self.recipe.layers if layer != "links"]
-        return to_documents(batch, view, results, layers, min_confidence)
+        return to_documents(batch, view, results, layers, min_confidence, self.recipe.named_only)
 
     def checked_rounds(self, rounds: int | None) -> int:
         if rounds is not None and not 1 <= rounds <= self.rounds:
@@ -135,7 +156,7 @@ class Model:
 
     @cached_property
     def _packed(self) -> bytes:
-        return storage.pack(self.recipe, self.parameters)
+        return storage.pack(self.recipe, self.parameters, self.packed_base)
 
     def save(self, path: StrPath) -> None:
         """Write one file, atomically."""
@@ -146,17 +167,18 @@ class Model:
         stream.write(self._packed)
 
 
-def load(path: StrPath, *, ontologies: Sequence[StrPath] = ()) -> Model:
-    """Open a model that `Model.save` or `iobie train` wrote, as `with_ontologies` would give it."""
+def load(path: StrPath | None = None, *, ontologies: Sequence[StrPath] = ()) -> Model:
+    """Open a saved model or else the bundled English one, as `with_ontologies` would give it."""
+    path = BUNDLED if path is None else path
     try:
-        recipe, parameters = storage.unpack(Path(path).read_bytes())
+        recipe, parameters, base = storage.unpack(Path(path).read_bytes())
         recipe.features.check()
     except OSError as error:
         fix = "give the file that `iobie train -o` wrote"
         raise ModelError(f"cannot read the model: {error.strerror}", fix, path) from None
     except IobieError as error:
         raise ModelError(error.problem, error.fix, path) from None
-    return Model(_joined(recipe, ontologies), parameters)
+    return Model(_joined(recipe, ontologies), parameters, base)
 
 
 def _joined(recipe: Recipe, paths: Sequence[StrPath]) -> Recipe:
@@ -199,7 +221,7 @@ def batches(documents: Iterable[str | Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _unpacked(packed: bytes) -> Model:
     return Model(*storage.unpack(packed))
 

@@ -33,6 +33,8 @@ class Recipe(msgspec.Struct, kw_only=True):
     layers: list[Layer]
     given: Given | None
     seed: int
+    named_only: bool = False  # leave out the entities that only anaphors mention
+    fingerprints: list[int] = []  # of the documents, where other models are to build on this one
     reports: list[Report] = []  # out of fold, one per round
 
 
@@ -40,6 +42,7 @@ class _Round(msgspec.Struct):
     tasks: list[str]
     choices: dict[str, float]
     sieves: list[str]
+    curves: dict[str, list[list[float]]]
     crfs: dict[str, dict[str, int]]  # each CRF's templates, and how many rows each has
 
 
@@ -52,7 +55,8 @@ class _Manifest(_Version):
     rounds: list[_Round]
 
 
-def pack(recipe: Recipe, rounds: list[Parameters]) -> bytes:
+def pack(recipe: Recipe, rounds: list[Parameters], base: bytes | None) -> bytes:
+    """`base` is the packed model that this one builds on."""
     arrays: dict[str, NDArray[Any]] = {}
     outlines = []
     for number, parameters in enumerate(rounds):
@@ -67,10 +71,12 @@ def pack(recipe: Recipe, rounds: list[Parameters]) -> bytes:
             arrays[f"{number}/{name}/weights"] = np.concatenate([block.weights for block in blocks])
             arrays[f"{number}/{name}/transitions"] = crf.transitions
             sizes[name] = {template: len(block.keys) for template, block in crf.templates.items()}
+        curves = {name: curve.tolist() for name, curve in parameters.curves.items()}
         outlines.append(
-            _Round(parameters.tasks, parameters.choices, list(parameters.sieves), sizes)
+            _Round(parameters.tasks, parameters.choices, list(parameters.sieves), curves, sizes)
         )
     members = {"model.json": msgspec.json.encode(_Manifest(FORMAT_VERSION, recipe, outlines))}
+    members |= {"base": base} if base else {}
     for name, array in arrays.items():
         np.save(buffer := io.BytesIO(), array, allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
@@ -81,7 +87,7 @@ def pack(recipe: Recipe, rounds: list[Parameters]) -> bytes:
     return packed.getvalue()
 
 
-def unpack(packed: bytes) -> tuple[Recipe, list[Parameters]]:
+def unpack(packed: bytes) -> tuple[Recipe, list[Parameters], bytes | None]:
     try:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
@@ -91,10 +97,11 @@ def unpack(packed: bytes) -> tuple[Recipe, list[Parameters]]:
         if members.pop("sha256") != _checksum(members):
             raise ValueError("its checksum does not match")
         manifest = msgspec.json.decode(members["model.json"], type=_Manifest)
-        return manifest.recipe, [
+        rounds = [
             _parameters(outline, f"{number}/", members)
             for number, outline in enumerate(manifest.rounds)
         ]
+        return manifest.recipe, rounds, members.get("base")
     except ModelError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError) as error:
@@ -116,7 +123,8 @@ def _parameters(outline: _Round, folder: str, members: dict[str, bytes]) -> Para
         templates = dict(zip(sizes, blocks, strict=True))
         crfs[name] = Crf(bias.weights[0], array(f"{name}/transitions"), templates)
     sieves = {name: array(f"sieve.{name}") for name in outline.sieves}
-    return Parameters(outline.tasks, crfs, outline.choices, sieves)
+    curves = {name: np.array(curve) for name, curve in outline.curves.items()}
+    return Parameters(outline.tasks, crfs, outline.choices, sieves, curves)
 
 
 def _checksum(members: dict[str, bytes]) -> bytes:

@@ -1,19 +1,23 @@
 """From an annotated corpus to a model."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from iobie_py import storage
 from iobie_py.document import Document, Given, Layer, labels
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.evaluation import score
 from iobie_py.inference.fitting import Progress
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.training import train_rounds
-from iobie_py.knowledge import combine, derived_file, read_ontology
-from iobie_py.model import Model, StrPath, check_given, identified
+from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
+from iobie_py.model import Model, StrPath, check_given, identified, load
 from iobie_py.parallel import job_count
 from iobie_py.storage import Recipe
 from iobie_py.tasks.settings import read_feature_set
+
+_TOLERABLE_OVERLAP = 0.05
 
 
 def train(
@@ -25,6 +29,7 @@ def train(
     given: Given | None = None,
     lang: str = "en",
     spacy: str | None = None,
+    base: bool = True,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress = lambda label, done, total: None,
@@ -33,6 +38,7 @@ def train(
 
     `features` is a TOML file or the name of a bundled set, and `spacy` an installed pipeline.
     `given` adds that setting to training, and makes it the one that `Model.reports` scores.
+    With `base`, English training builds on the bundled model, unless that has seen the corpus.
     """
     if rounds < 1 or seed < 0:
         raise SettingsError("rounds or seed is too small", "use 1 round or more, and a seed from 0")
@@ -40,18 +46,30 @@ def train(
     corpus = annotated(documents)
     check_given(corpus, given)
     classes, properties = labels(corpus)
+    tasks, files = _tasks(corpus), files or [derived_file(corpus)]
+    layers = {layer for document in corpus for layer in document.layers}
+    bundled = _base_for(corpus) if base and lang == "en" and spacy is None else None
+    packed_base = None
+    if bundled:
+        packed_base = storage.pack(bundled.recipe, bundled.parameters[:2], None)
+        inherited: set[Layer] = {"coreference", "relations"} - layers  # type: ignore[assignment]
+        tasks += [f"inherited {layer}" for layer in sorted(inherited)]
+        layers |= inherited
+        if "relations" in inherited:
+            properties = bundled.recipe.properties
+            files = [inherited_properties(bundled.knowledge.schema, properties), *files]
     recipe = Recipe(
         language=lang,
         pipeline=spacy,
         features=feature_set,
-        ontologies=files or [derived_file(corpus)],
+        ontologies=files,
         classes=classes,
         properties=properties,
-        layers=[layer for layer in get_args(Layer) if any(layer in d.layers for d in corpus)],
+        layers=[layer for layer in get_args(Layer) if layer in layers],
         given=given,
         seed=seed,
     )
-    model = Model(recipe, [Parameters(_tasks(corpus)) for _ in range(rounds + 1)])
+    model = Model(recipe, [Parameters(tasks) for _ in range(rounds + 1)], packed_base)
     progress("Parsing", 0, 1)
     tokens = model.preprocessor(corpus)
     progress("Parsing", 1, 1)
@@ -64,6 +82,7 @@ def train(
         feature_set,
         model.parameters,
         given=given,
+        base=model.consult_base(tokens),
         seed=seed,
         jobs=job_count(jobs),
         progress=progress,
@@ -73,19 +92,33 @@ def train(
 
 
 def annotated(documents: Iterable[Document]) -> list[Document]:
-    """The documents whose mentions were annotated; at least one of them must have any."""
+    """The documents whose mentions or chains were annotated; at least one of them must have any."""
     everything = list(identified(documents))
     if not any(document.mentions for document in everything):
         raise CorpusError(
             "the corpus has no annotated mentions" if everything else "the corpus is empty",
             "give annotated files; raw text is for `iobie extract`",
         )
-    return [document for document in everything if "mentions" in document.layers]
+    return [document for document in everything if {"mentions", "coreference"} & {*document.layers}]
+
+
+def fingerprint(document: Document) -> int:
+    """The same for a text however it is spaced or punctuated."""
+    return zlib.crc32("".join(filter(str.isalnum, document.text[:500].lower()))[:100].encode())
+
+
+def _base_for(corpus: Sequence[Document]) -> Model | None:
+    """Predictions on documents that the bundled model has seen would earn too much trust."""
+    bundled = load()
+    seen = set(bundled.recipe.fingerprints)
+    overlap = sum(fingerprint(document) in seen for document in corpus)
+    return None if overlap > _TOLERABLE_OVERLAP * len(corpus) else bundled
 
 
 def _tasks(corpus: Sequence[Document]) -> list[str]:
     examples = {
         "coreference": any("coreference" in document.layers for document in corpus),
         "relations": any(r.mentions for document in corpus for r in document.relations),
+        "facts": any(not r.mentions for document in corpus for r in document.relations),
     }
     return [task for task, present in examples.items() if present]

@@ -1,8 +1,6 @@
 """The ontology author's commands."""
 
-from typing import Annotated
-
-from typer import Option, Typer
+from typer import Typer
 
 from iobie_py.cli import options
 

@@ -50,12 +50,14 @@ def measures_table(report: Report) -> Table:
         "  boundaries only": report.boundaries,
         "  token accuracy": report.token_accuracy,
         "  typing accuracy": report.typing_accuracy,
+        "  calibration error": report.mention_calibration_error,
         "Coreference": report.coreference_f1,
         **{f"  {_COREFERENCE_NAMES[name]}": s for name, s in (report.coreference or {}).items()},
         "Relations": report.relations,
         "Facts": report.facts,
         "  stated": report.inferred_facts and report.stated_facts,
         "  inferred": report.inferred_facts,
+        "  calibration error ": report.fact_calibration_error,
         "Links": report.links,
     }
     for name, value in rows.items():

@@ -8,14 +8,15 @@ from scipy import sparse
 from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values
 from iobie_py.crf.crfsuite import BIAS, Sequences
 from iobie_py.crf.lattice import Lattice
+from iobie_py.crf.logistic import Examples
 from iobie_py.crf.weights import Crf, KeyIndex, TemplateWeights
 
 Fit = tuple[Floats, Floats]  # state and transition weights
-_MIN_COUNT = 2  # a value seen once cannot show that it generalises
 
 
 class TrainingSet:
-    """Rows with a label of -1 are scored but not learned from."""
+    """Rows with a label of -1 are scored but not learned from. `targets`, if any, has the
+    real labels, several to a row. A value seen under `min_count` times cannot be shown to help."""
 
     def __init__(
         self,
@@ -24,7 +25,10 @@ class TrainingSet:
         label_count: int,
         starts: Flags,
         folds: Ints,
+        targets: Flags | None = None,
+        min_count: int = 2,
     ) -> None:
+        self.targets = targets
         self.labels, self.label_count, self.starts = labels, label_count, starts
         # A chain is held out whole.
         self.folds = folds[starts][np.cumsum(starts) - 1]
@@ -34,7 +38,7 @@ class TrainingSet:
         for template, values in features:
             owners, keys = values if isinstance(values, Bag) else (everyone, values)
             distinct, counts = np.unique(keys[labels[owners] >= 0], return_counts=True)
-            kept = np.union1d(np.zeros(1, np.uint64), distinct[counts >= _MIN_COUNT])
+            kept = np.union1d(np.zeros(1, np.uint64), distinct[counts >= min_count])
             found = KeyIndex(kept).find(keys)
             rows.append(owners[found > 0].astype(np.int32))
             attributes.append((found[found > 0] + count - 1).astype(np.int32))
@@ -50,9 +54,11 @@ class TrainingSet:
             shape=(len(labels), count),
         )
 
-    def without(self, fold: int) -> Sequences:
+    def without(self, fold: int) -> Sequences | Examples:
         rows = np.flatnonzero((self.folds != fold) & (self.labels >= 0))
         matrix = self._matrix[rows]
+        if self.targets is not None:
+            return Examples(matrix, self.targets[rows])
         starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
         return Sequences(
             matrix.indptr,

@@ -65,7 +65,9 @@ class Items:
         arguments = {end for r in document.relations for end in (r.subject, r.object)}
         names = gold._counterparts(self, arguments) if gold else {end: end for end in arguments}
         self.facts: dict[Fact, Relation] = {}
-        for relation in sorted(document.relations, key=lambda relation: relation.inferred):
+        for relation in sorted(
+            document.relations, key=lambda r: (r.inferred, -(r.confidence or 0))
+        ):
             fact = relation.type, names[relation.subject], names[relation.object]
             self.facts.setdefault(fact, relation)
         self.inferred = {fact for fact, relation in self.facts.items() if relation.inferred}

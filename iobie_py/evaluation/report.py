@@ -48,6 +48,8 @@ class Report(Struct, kw_only=True):
     stated_facts: Score | None = None
     inferred_facts: Score | None = None
     links: Score | None = None
+    mention_calibration_error: float | None = None
+    fact_calibration_error: float | None = None
 
     def headline(self) -> dict[str, float]:
         """The F1 of mentions, coreference, relations, facts and links, where they were measured."""

@@ -45,6 +45,11 @@ def _score_mentions(report: Report, pairs: _Pairs) -> None:
     if report.mentions is None:
         return
     report.boundaries = _micro([(truth.spans, guess.spans) for truth, guess in pairs])
+    report.mention_calibration_error = calibration_error(
+        (m.confidence, (m.type, m.span) in truth.mentions or (None, m.span) in truth.mentions)
+        for truth, guess in pairs
+        for m in guess.document.mentions
+    )
     report.token_accuracy = _token_accuracy(pairs)
     report.mentions_by_type = _by_type(sets)
     if scores := [score for score in report.mentions_by_type.values() if score.support]:
@@ -107,9 +112,24 @@ def _score_relations(report: Report, pairs: _Pairs) -> None:
     facts = [(truth.facts.keys(), guess.facts.keys()) for truth, guess in pairs]
     report.facts = _micro(facts)
     report.facts_by_type = _by_type(facts)
+    report.fact_calibration_error = calibration_error(
+        (relation.confidence, fact in truth.facts)
+        for truth, guess in pairs
+        for fact, relation in guess.facts.items()
+    )
     report.stated_facts = _micro([(t.facts.keys(), g.facts.keys() - g.inferred) for t, g in pairs])
     if any(guess.inferred for _, guess in pairs):
         report.inferred_facts = _micro([(t.facts.keys(), g.inferred) for t, g in pairs])
+
+
+def calibration_error(outcomes: Iterable[tuple[float | None, bool]]) -> float | None:
+    """The mean gap between confidence and the share that is right, over ten equal-width bins."""
+    scored = [(confidence, right) for confidence, right in outcomes if confidence is not None]
+    if not scored:
+        return None
+    confidence, right = np.array(scored).T
+    bins = np.minimum(10 * confidence, 9).astype(np.int64)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(scored))
 
 
 def _micro(sets: _Sets) -> Score | None:

@@ -1,12 +1,13 @@
 """From a round's columns back to documents."""
 
 from collections.abc import Sequence
+from dataclasses import replace as changed
 from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
-from iobie_py.arrays import Ints, locate, rank_in_group
+from iobie_py.arrays import Ints, rank_in_group
 from iobie_py.document import Document, Entity, Layer, Mention, Relation
 from iobie_py.preprocess.keys import among
 from iobie_py.tasks.entities import entity_classes
@@ -21,10 +22,11 @@ def to_documents(
     results: Results,
     layers: list[Layer],
     min_confidence: float,
+    named_only: bool,
 ) -> list[Document]:
-    if min_confidence:
-        results = _confident(results, min_confidence, keep_mentions=view.given is not None)
-    mentions, schema = results.mentions, view.spans.knowledge.schema
+    results = _wanted(results, min_confidence, named_only, keep_mentions=view.given is not None)
+    mentions, knowledge = results.mentions, view.spans.knowledge
+    schema = knowledge.schema
     edges = np.searchsorted(mentions.document, np.arange(len(inputs) + 1))
     leaders = np.flatnonzero(results.entity == np.arange(len(results)))
     entity_edges = np.searchsorted(leaders, edges)
@@ -46,6 +48,12 @@ def to_documents(
         )
         for m, text in [(found[row], inputs[owner].text)]
     ]
+    for row in np.flatnonzero(mentions.individual >= 0).tolist():
+        entity = entities[entity_edges[mentions.document[row]] + numbers[row] - 1]
+        if entity.link is None:
+            individual = int(mentions.individual[row])
+            entity.link = knowledge.individuals.iris[individual]
+            entity.name = knowledge.individuals.name(individual, mentions.tokens.language)
     outputs = [
         replace(
             document,
@@ -62,23 +70,39 @@ def to_documents(
         for source, output in zip(inputs, outputs, strict=True):
             links = {entity.id: entity.link for entity in source.entities}
             for entity in output.entities:
-                entity.link = links.get(entity.id)
+                entity.link = links.get(entity.id) or entity.link
     _add_relations(outputs, results, edges)
-    return outputs
+    return [_surer_than(knowledge.complete(output), min_confidence) for output in outputs]
 
 
-def _confident(results: Results, floor: float, *, keep_mentions: bool) -> Results:
-    kept = (results.mentions.confidence >= floor) | keep_mentions
-    mentions, new_row = results.mentions.only(kept), np.cumsum(kept) - 1
-    entity = locate(results.entity[kept], results.entity[kept])
-    links = results.relations
-    links = links.only((links.confidence >= floor) & kept[links.source] & kept[links.target])
-    links = links._replace(source=new_row[links.source], target=new_row[links.target])
+def _surer_than(document: Document, floor: float) -> Document:
+    # Inferred facts come last, the surest first, so no premise loses its place.
+    while floor and document.relations and (document.relations[-1].confidence or 0) < floor:
+        document.relations.pop()
+    return document
+
+
+def _wanted(results: Results, floor: float, named_only: bool, *, keep_mentions: bool) -> Results:
+    mentions, links = results.mentions, results.relations
+    links = links.only(links.confidence >= floor)
+    kept = mentions.confidence >= floor
+    # The corpus had no such mentions, so they are shown only as the words behind a fact.
+    kept &= ~mentions.inherited | np.isin(np.arange(len(kept)), [links.source, links.target])
+    anchors = kept & ~mentions.inherited
+    if named_only:
+        anchors &= mentions.ruled | (column(mentions, "is_anaphor") == 0)
+    kept &= np.isin(results.entity, results.entity[anchors])
+    results = changed(results, relations=links, antecedents=Links.none(), weighed=Links.none())
+    if keep_mentions or kept.all():
+        return results
+    results = results.only(kept)
     # With fewer mentions to vote, an entity may have changed its class.
-    classes, schema = entity_classes(mentions, entity), mentions.spans.knowledge.schema
-    links = links.only(schema.admits(links.label, classes[links.source], classes[links.target]))
-    beliefs = results.type_beliefs[kept]
-    return Results(mentions, entity, links, results.span_beliefs, beliefs, Links.none())
+    classes, links = entity_classes(results.mentions, results.entity), results.relations
+    schema = mentions.spans.knowledge.schema
+    results.relations = links.only(
+        schema.admits(links.label, classes[links.source], classes[links.target])
+    )
+    return results
 
 
 def _with_given(found: list[Mention], view: View) -> list[Mention]:

@@ -7,18 +7,19 @@ from itertools import islice
 
 import numpy as np
 
-from iobie_py.arrays import Bag, Flags, Ints, Keys, Values
-from iobie_py.crf import crfsuite
+from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values
+from iobie_py.crf import crfsuite, logistic
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.training import Fit, TrainingSet
 from iobie_py.inference.parameters import Parameters
 from iobie_py.parallel import ordered_map
 from iobie_py.preprocess.tokens import TokenTable
-from iobie_py.tasks.learning import Problem
+from iobie_py.tasks.learning import Marks, Problem
 from iobie_py.templates.paths import evaluate
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
 _SIEVE_RATE = 0.02
+_BIN_SIZE, _MAX_BINS = 100, 15
 _SMALL = 3000  # rows below which starting workers takes longer than the work
 
 
@@ -39,6 +40,12 @@ class Fitter:
     fold_count: int
     jobs: int
     progress: Progress
+    idle: bool  # the last round changed nothing, so this one could not either
+
+    def keeps(self, name: str) -> bool:
+        if self.idle:
+            self.parameters.choices[f"keep.{name}"] = 1
+        return self.idle
 
     def knows(self, task: str) -> bool:
         return self.parameters.knows(task)
@@ -61,6 +68,11 @@ class Fitter:
         )
         return self.parameters.sieve(name, cells, gold)
 
+    def calibrate(self, name: str, confidence: Floats, marks: Callable[[], Marks]) -> Floats:
+        right, known, _ = marks()
+        self.parameters.curves[name] = calibration_curve(confidence[known], right[known])
+        return self.parameters.calibrate(name, confidence, marks)
+
     def lattices(self, problems: Sequence[Problem]) -> list[Lattice]:
         pooled: dict[str, list[Problem]] = defaultdict(list)
         for problem in problems:
@@ -72,7 +84,7 @@ class Fitter:
             for fold in range(self.fold_count)
         )
         jobs = self.jobs if sum(len(problem.starts) for problem in problems) > _SMALL else 1
-        fitted = self._reported(ordered_map(crfsuite.train, fits, jobs), pooled)
+        fitted = self._reported(ordered_map(_fit, fits, jobs), pooled)
         answers = {}
         for name, parts in pooled.items():
             crf, whole = sets[name].combine(list(islice(fitted, self.fold_count)))
@@ -93,13 +105,38 @@ class Fitter:
 
     def _training_set(self, parts: Sequence[Problem]) -> TrainingSet:
         templates = parts[0].settings.templates(iterative=self.round > 1)
+        golds = [part.gold for part in parts if part.gold is not None]
+        targets = [part.targets for part in parts if part.targets is not None]
         return TrainingSet(
             ((template, _pooled_values(parts, template)) for template in templates),
-            np.concatenate([part.gold for part in parts if part.gold is not None]),
+            np.concatenate(golds),
             parts[0].label_count,
             np.concatenate([part.starts for part in parts]),
             np.concatenate([self.folds[part.anchor] for part in parts]),
+            np.concatenate(targets) if targets else None,
+            # Every view that is learned from shows the same words again.
+            min_count=1 + sum(bool((gold >= 0).any()) for gold in golds),
         )
+
+
+def _fit(data: crfsuite.Sequences | logistic.Examples, parameters: dict[str, float]) -> Fit:
+    if isinstance(data, logistic.Examples):
+        return logistic.train(data, parameters)
+    return crfsuite.train(data, parameters)
+
+
+def calibration_curve(confidence: Floats, right: Flags) -> Floats:
+    """Rising points (confidence, share right), by isotonic regression over equal bins."""
+    from scipy.optimize import isotonic_regression
+
+    if len(confidence) < _BIN_SIZE:
+        return np.array([[0.0, 1.0], [0.0, 1.0]])
+    count = min(len(confidence) // _BIN_SIZE, _MAX_BINS)
+    bins = np.array_split(np.argsort(confidence, kind="stable"), count)
+    claimed = np.array([confidence[rows].mean() for rows in bins])
+    rates = isotonic_regression([(right[rows].sum() + 0.5) / (len(rows) + 1) for rows in bins]).x
+    # A trace of the raw confidence keeps the order of predictions within a flat stretch.
+    return np.array([[0, *claimed, 1], [0, *(0.98 * rates + 0.02 * claimed), (1 + rates[-1]) / 2]])
 
 
 def _pooled_values(parts: Sequence[Problem], template: str) -> Values:

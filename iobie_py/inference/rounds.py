@@ -1,14 +1,20 @@
 """The iteration: every round runs all tasks, each seeing what the last round concluded."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
+from iobie_py.tasks.assertion import assert_relations
 from iobie_py.tasks.coreference import Coreference
 from iobie_py.tasks.entities import find_mentions
+from iobie_py.tasks.facts import weigh_facts
+from iobie_py.tasks.inheritance import inherit_coreference, inherit_relations
 from iobie_py.tasks.learning import Learner, View
 from iobie_py.tasks.relations import Relations
 from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Results
+from iobie_py.templates.tables import Links, Results
+
+TASKS = "mentions", "coreference", "relations"
 
 
 def iterate(
@@ -16,26 +22,44 @@ def iterate(
 ) -> Iterator[list[Results]]:
     """Yield each round's results, one for each view."""
     for number in range(1, rounds + 1):
-        results = _round(views, learner_of(number), settings)
-        for view, result in zip(views, results, strict=True):
-            view.previous = result
-        yield results
+        learner = learner_of(number)
+        if not all(learner.keeps(view.setting(task)) for view in views for task in TASKS):
+            for view, results in zip(views, _round(views, learner, settings), strict=True):
+                view.previous = results
+        yield [view.previous for view in views if view.previous is not None]
 
 
 def _round(views: Sequence[View], learner: Learner, settings: FeatureSet) -> list[Results]:
-    found = find_mentions(views, learner, settings)
-    tasks = [
-        (
-            Coreference(view, mentions, learner, settings.coreference),
-            Relations(view, mentions, learner, settings.relations),
-        )
-        for view, (mentions, _, _) in zip(views, found, strict=True)
-    ]
+    tasks = []
+    for view, found in zip(views, find_mentions(views, learner, settings), strict=True):
+        entity = view.gold.entity if view.given == "entities" else None
+        if entity is None and learner.knows("inherited coreference"):
+            found, entity = inherit_coreference(found, add_anaphors=view.given is None)
+        coreference = Coreference(view, found.mentions, learner, settings.coreference, entity)
+        relations = Relations(view, found.mentions, learner, settings.relations)
+        tasks.append((found, coreference, relations))
     # Posed together, so that both tasks train at once.
-    lattices = iter(learner.lattices([p for pair in tasks for task in pair for p in task.problems]))
-    results = []
-    for (mentions, *beliefs), (coreference, relations) in zip(found, tasks, strict=True):
+    problems = [problem for _, *pair in tasks for task in pair for problem in task.problems]
+    lattices = iter(learner.lattices(problems))
+    grouped, stated = [], []
+    for (mentions, *beliefs, _), coreference, relations in tasks:
         entity, antecedents = coreference.resolve(list(islice(lattices, len(coreference.problems))))
-        related = relations.resolve(list(islice(lattices, len(relations.problems))), entity)
-        results.append(Results(mentions, entity, related, beliefs[0], beliefs[1], antecedents))
-    return results
+        grouped.append(Results(mentions, entity, beliefs[0], beliefs[1], antecedents))
+        stated.append(relations.weigh(list(islice(lattices, len(relations.problems)))))
+    facts = weigh_facts(views, grouped, learner, settings)
+    return [
+        _with_relations(view, results, Links.joined(*weighed), learner, settings)
+        for view, results, *weighed in zip(views, grouped, stated, facts, strict=True)
+    ]
+
+
+def _with_relations(
+    view: View, grouped: Results, weighed: Links, learner: Learner, settings: FeatureSet
+) -> Results:
+    fresh = None if learner.keeps(view.setting("relations")) else weighed
+    if learner.knows("inherited relations"):
+        fresh = inherit_relations(grouped.mentions)
+    relations, weighed = assert_relations(
+        view, grouped.mentions, grouped.entity, fresh, learner, settings
+    )
+    return replace(grouped, relations=relations, weighed=weighed, cache={})

@@ -10,9 +10,10 @@ from iobie_py.knowledge import Knowledge
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.learning import View
+from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.proposals import propose
 from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Results
+from iobie_py.templates.tables import Base, Results
 
 
 def train_rounds(
@@ -23,6 +24,7 @@ def train_rounds(
     parameters: Sequence[Parameters],
     *,
     given: Given | None,
+    base: Base | None,
     seed: int,
     jobs: int,
     progress: Progress,
@@ -31,14 +33,19 @@ def train_rounds(
     folds = assign_folds(tokens, settings.folds, seed)
 
     def fitter(number: int) -> Fitter:
-        return Fitter(number, parameters[number], folds, settings.folds, jobs, progress)
+        idle = number > 2 and not parameters[number - 1].crfs
+        return Fitter(number, parameters[number], folds, settings.folds, jobs, progress, idle)
 
-    gold = Annotations(documents, tokens, knowledge)
-    proposed = propose(tokens, knowledge, fitter(0), settings.tokens, gold)
+    gold, rules = Annotations(documents, tokens, knowledge), RuleSpans(tokens, knowledge)
+    gold.spans.base = base
+    rules.attach(gold.spans)
+    proposed = propose(tokens, knowledge, fitter(0), settings.tokens, gold, rules, base)
     # Found mentions teach the mistakes that extraction will meet; gold ones hold every example.
-    modes: list[Given | None] = [None, "boundaries", given]
+    modes: list[Given | None] = [None, "boundaries", "entities", given]
     views = {
         mode: View(gold.spans if mode else proposed, mode, gold, training=True) for mode in modes
     }
-    for results in iterate(list(views.values()), fitter, settings, len(parameters) - 1):
+    rounds = iterate(list(views.values()), fitter, settings, len(parameters) - 1)
+    for learned, results in zip(parameters[1:], rounds, strict=True):
+        learned.drop_unused()
         yield views[given], results[list(views).index(given)]

@@ -3,7 +3,7 @@
 from iobie_py.knowledge.base import Knowledge
 from iobie_py.knowledge.checking import Report, check
 from iobie_py.knowledge.denial import unasserted
-from iobie_py.knowledge.derive import derive_ontology, derived_file
+from iobie_py.knowledge.derive import derive_ontology, derived_file, inherited_properties
 from iobie_py.knowledge.files import OntologyFile, combine, ontology_file, read_ontology
 from iobie_py.knowledge.findings import Finding
 from iobie_py.knowledge.hits import (
@@ -37,6 +37,7 @@ __all__ = [
     "combine",
     "derive_ontology",
     "derived_file",
+    "inherited_properties",
     "ontology_file",
     "propose_rules",
     "read_ontology",

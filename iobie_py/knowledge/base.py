@@ -68,6 +68,14 @@ class Knowledge:
         self._cues = Cues(self.bound("precededBy", "followedBy", "never"), self.schema.hierarchy)
         self._triggers = Triggers(self.bound("trigger"), self.schema)
         self._axioms = Axioms(self.schema)
+        self.has_triggers = any(rule.kind == "trigger" for rule in contents.rules)
+        # For each class, and for the unknown one: the nearest that the model knows, or -1.
+        self.trained_ancestors: Ints = np.array(
+            [
+                next((above for above in lineage if above < self.trained_classes), -1)
+                for lineage in [*self.schema.hierarchy.lineages, []]
+            ]
+        )
 
     def bound(self, *kinds: str) -> list[Bound]:
         """The stated rules of these kinds, each with its index and its class or property id."""

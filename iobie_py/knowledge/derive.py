@@ -16,6 +16,7 @@ from iobie_py.knowledge.iris import (
     mint_names,
     words_of,
 )
+from iobie_py.knowledge.schema import Schema
 
 _INTRODUCTION = """\
 # The classes and properties of a corpus. Edit this file and pass it with --ontology: it replaces
@@ -46,6 +47,18 @@ def derive_ontology(documents: Iterable[Document], base: str = DEFAULT_BASE) -> 
 def derived_file(documents: Iterable[Document]) -> OntologyFile:
     """What a model stores when it is trained without an ontology."""
     return OntologyFile(DERIVED_IDENTITY, "corpus.ttl", derive_ontology(documents))
+
+
+def inherited_properties(schema: Schema, labels: Iterable[str]) -> OntologyFile:
+    """Another model's properties, free of the domains and ranges that name its classes."""
+    lines = [f"@prefix {prefix}: <{iri}> ." for prefix, iri in STANDARD_PREFIXES.items()]
+    for label in labels:
+        datatypes = schema.datatypes[schema.property_ids[label]]
+        kind = f"DatatypeProperty ; rdfs:range <{datatypes[0]}>" if datatypes else "ObjectProperty"
+        lines.append(
+            f"<{schema.property_iri(label)}> a owl:{kind} ; iobie:corpusLabel {quoted(label)} ."
+        )
+    return OntologyFile("urn:iobie:ontology:inherited", "inherited.ttl", "\n".join(lines))
 
 
 def corpus_labels(documents: Iterable[Document]) -> tuple[list[str], list[str]]:

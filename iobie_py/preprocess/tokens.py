@@ -31,6 +31,7 @@ class TokenTable:
     lexeme: Ints  # into `lexemes`
     lexemes: list[Lexeme]
     lexeme_keys: Keys
+    notes: dict[str, Keys] = field(default_factory=dict)  # columns that a base model added
     cache: dict[str, Values] = field(default_factory=dict)  # of feature templates
     _columns: dict[str, Keys] = field(default_factory=dict)
 

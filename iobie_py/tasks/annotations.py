@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Ints, locate
+from iobie_py.arrays import Flags, Ints, locate, rank_in_group
 from iobie_py.document import Document, Layer, Mention, Span
 from iobie_py.knowledge import Knowledge
 from iobie_py.preprocess.tokens import TokenTable
@@ -79,6 +79,15 @@ class Annotations:
 
     def entities_of(self, mentions: Mentions) -> Ints:
         return np.append(self.entity, -1)[self.rows_of(mentions)]
+
+    def counterparts(self, mentions: Mentions, entity: Ints) -> Ints:
+        """For each mention, the gold entity with which its entity shares most spans, or -1."""
+        own = self.entities_of(mentions)
+        ballots, counts = np.unique(((entity << 32) + own)[own >= 0], return_counts=True)
+        ballots = ballots[rank_in_group(ballots >> 32, -counts) == 0]
+        found = np.full(len(mentions), -1)
+        found[ballots >> 32] = ballots & 0xFFFFFFFF
+        return found[entity]
 
 
 def _links(edges: set[tuple[int | None, ...]]) -> Links:

@@ -1,69 +1,89 @@
 """Link mentions that refer to the same thing, and cluster the links into entities."""
 
 from collections.abc import Sequence
+from functools import cached_property, partial
 
 import numpy as np
 
-from iobie_py.arrays import Ints, locate
+from iobie_py.arrays import Flags, Ints, locate
 from iobie_py.crf.lattice import Lattice
 from iobie_py.evaluation import conll_f1
 from iobie_py.preprocess.keys import combine, number_keys
 from iobie_py.tasks import skip_mention
 from iobie_py.tasks.clustering import cluster
-from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View
+from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View, settle
 from iobie_py.tasks.settings import CoreferenceSettings
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Mentions, Pairs
 
 
 class Coreference:
-    """Poses its problems when made; `resolve` takes their lattices."""
+    """Poses its problems when made; `resolve` takes their lattices. `entity` may settle it all."""
 
     def __init__(
-        self, view: View, mentions: Mentions, learner: Learner, settings: CoreferenceSettings
+        self,
+        view: View,
+        mentions: Mentions,
+        learner: Learner,
+        settings: CoreferenceSettings,
+        entity: Ints | None = None,
     ) -> None:
         self.view, self.mentions, self.learner, self.settings = view, mentions, learner, settings
-        self.problems: list[Problem] = []
-        if view.given == "entities" or not learner.knows("coreference"):
+        self.name, self.problems = view.setting("coreference"), list[Problem]()
+        if entity is None and not learner.knows("coreference"):
+            entity = cluster(mentions, Links.none(), one_antecedent=True)
+        self.entity = entity
+        if entity is not None or learner.keeps(self.name):
             return
         self.pairs = candidates(mentions, settings)
         if settings.sieve:
             cells = column(self.pairs, settings.sieve)
-            self.pairs = self.pairs.only(learner.sieve(view.mode, cells, self._gold()))
-        self.problems = skip_mention.problems("coreference", self.pairs, settings, 2, self._gold())
+            self.pairs = self.pairs.only(learner.sieve(self.name, cells, self._gold()))
+        gold = self._gold()
+        if gold is not None and not view.teaches(None, "boundaries"):
+            gold[:] = UNKNOWN
+        self.problems = skip_mention.problems("coreference", self.pairs, settings, 2, gold)
 
     def _gold(self) -> Ints | None:
         if not self.view.training:
             return None
         gold, a, b = self.view.gold, self.pairs.a, self.pairs.b
         entity = gold.entities_of(self.mentions)
-        annotated = gold.has("coreference")[self.mentions.document[a]]
+        annotated = self._annotated[self.mentions.document[a]]
         return np.where(annotated, (entity[a] == entity[b]) & (entity[a] >= 0), UNKNOWN)
+
+    @cached_property
+    def _annotated(self) -> Flags:
+        """Found mentions can be judged only where every mention was annotated."""
+        gold = self.view.gold
+        return gold.has("coreference") & (gold.has("mentions") | bool(self.view.given))
 
     def resolve(self, lattices: Sequence[Lattice]) -> tuple[Ints, Links]:
         """Each mention's entity, and every link that was weighed."""
-        if self.view.given == "entities":
-            return self.view.gold.entity, Links.none()
-        if not self.problems:
-            return cluster(self.mentions, Links.none(), one_antecedent=True), Links.none()
-        probability = skip_mention.probabilities(lattices, self.settings)[:, 1]
-        links = Links(self.pairs.a, self.pairs.b, np.ones(len(probability), np.int64), probability)
-
-        def entities(threshold: float) -> Ints:
-            best_only = self.settings.clustering == "best-antecedent"
-            likely = links.only(probability >= threshold)
-            return cluster(self.mentions, likely, one_antecedent=best_only)
-
-        threshold = self.learner.choose(
-            f"coreference.{self.view.mode}",
+        previous, fresh = self.view.previous, None
+        if self.entity is not None:
+            self.learner.choose(f"keep.{self.name}", [int(previous is not None)], float)
+            return self.entity, Links.none()
+        if self.problems:
+            chance = skip_mention.probabilities(lattices, self.settings)[:, 1]
+            fresh = Links(self.pairs.a, self.pairs.b, np.ones(len(chance), np.int64), chance)
+        links, threshold = settle(
+            self.learner,
+            self.name,
+            fresh,
+            None if previous is None else partial(self.mentions.carry, previous.antecedents),
             skip_mention.thresholds(self.settings),
-            lambda threshold: self._quality(entities(threshold)),
+            lambda links, threshold: self._quality(self._entities(links, threshold)),
         )
-        return entities(threshold), links
+        return self._entities(links, threshold), links
+
+    def _entities(self, links: Links, threshold: float) -> Ints:
+        likely = links.only(links.confidence >= threshold)
+        best_only = self.settings.clustering == "best-antecedent"
+        return cluster(self.mentions, likely, one_antecedent=best_only)
 
     def _quality(self, entity: Ints) -> float:
-        gold = self.view.gold
-        annotated = gold.has("coreference")
+        gold, annotated = self.view.gold, self._annotated
         rows = gold.rows_of(self.mentions)
         spurious = entity[(rows < 0) & annotated[self.mentions.document]]
         response = np.append(entity, -1)[locate(rows, np.arange(len(gold.spans)))]

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Floats, Ints, run_starts
-from iobie_py.evaluation import Score
-from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View
-from iobie_py.tasks.proposals import without_clashes
+from iobie_py.arrays import Flags, Floats, Ints, run_starts, without_clashes
+from iobie_py.tasks import mention_rules
+from iobie_py.tasks.learning import UNKNOWN, Learner, Marks, Problem, View, settle
 from iobie_py.tasks.settings import FeatureSet
 from iobie_py.templates.tables import Mentions
 
@@ -21,69 +21,75 @@ class Found(NamedTuple):
     mentions: Mentions
     span_beliefs: Floats
     type_beliefs: Floats
+    merit: Floats  # what the threshold applies to
+
+    def only(self, kept: Flags) -> "Found":
+        return Found(
+            self.mentions.only(kept), self.span_beliefs, self.type_beliefs[kept], self.merit[kept]
+        )
 
 
 def find_mentions(views: Sequence[View], learner: Learner, settings: FeatureSet) -> list[Found]:
-    selected = [_select(view, learner, settings) for view in views]
-    typed = _type_beliefs(views, [mentions for mentions, _ in selected], learner, settings)
-    return [
-        _decide(view, mentions, span_beliefs, type_beliefs, learner)
-        for view, (mentions, span_beliefs), type_beliefs in zip(views, selected, typed, strict=True)
-    ]
+    active = [view for view in views if not learner.keeps(view.setting("mentions"))]
+    selected = [_select(view, learner, settings) for view in active]
+    typed = _type_beliefs(active, [mentions for mentions, _, _ in selected], learner, settings)
+    fresh = {
+        view: _typed(view, *selection, type_beliefs)
+        for view, selection, type_beliefs in zip(active, selected, typed, strict=True)
+    }
+    return [_decide(view, fresh.get(view), learner) for view in views]
 
 
-def _select(view: View, learner: Learner, settings: FeatureSet) -> tuple[Mentions, Floats]:
-    """The spans that may well be mentions, and the belief in every span."""
+def _select(view: View, learner: Learner, settings: FeatureSet) -> tuple[Mentions, Floats, bool]:
+    """The spans that may well be mentions, the belief in every span, and whether mentions nest."""
     spans, candidates = view.spans, Mentions.untyped(view.spans, view.previous)
     if view.given:
-        return candidates, candidates.confidence
-    gold = None
-    if view.training:
-        annotated = view.gold.has("mentions")[spans.document]
-        gold = np.where(annotated, view.gold.rows_of(candidates) >= 0, UNKNOWN)
+        return candidates, candidates.confidence, True
+    marks = _marks(view, candidates) if view.training else None
+    gold = np.where(marks.known, marks.right, UNKNOWN) if marks else None
     alone = np.ones(len(spans), bool)
     [lattice] = learner.lattices(
         [Problem("spans", settings.spans, candidates, alone, 2, spans.first, gold)]
     )
-    beliefs = lattice.marginals[:, 1]
+    beliefs = lattice.marginals[:, 1].copy()
 
     def kept(nesting: float) -> Flags:
-        a, b = spans.overlaps
-        clash = (spans.end[b] > spans.end[a]) | (not nesting)
-        return without_clashes(beliefs >= _WORTH_TYPING, a[clash], b[clash], beliefs)
+        return without_clashes(beliefs >= _WORTH_TYPING, *spans.clashes(bool(nesting)), beliefs)
 
     def quality(nesting: float) -> float:
-        assert gold is not None
-        return f1(gold, gold == 1, kept(nesting) & (beliefs > 0.4), len(view.gold.spans))
+        assert marks is not None
+        return marks.f1(kept(nesting) & (beliefs > 0.4))
 
     nesting = learner.choose("nesting", [0, 1], quality)
-    return replace(candidates, confidence=beliefs).only(kept(nesting)), beliefs
+    worth_typing = kept(nesting)
+    worth_typing[spans.votes.row[spans.votes.proposes]] = True
+    return replace(candidates, confidence=beliefs).only(worth_typing), beliefs, bool(nesting)
 
 
-def f1(gold: Ints, right: Flags, chosen: Flags, wanted: int) -> float:
-    """Of the chosen rows whose gold is known, against `wanted` gold items."""
-    hits = int((right & chosen).sum())
-    return Score.from_counts(hits, int((chosen & (gold != UNKNOWN)).sum()), hits, wanted).f1
+def _marks(view: View, mentions: Mentions) -> Marks:
+    gold = view.gold
+    annotated, wanted = gold.has("mentions"), np.append(gold.type, -2)[gold.rows_of(mentions)]
+    right = (wanted == mentions.type) | (wanted == UNKNOWN) | (mentions.type < 0) & (wanted >= 0)
+    return Marks(right, annotated[mentions.document], annotated[gold.spans.document].sum())
 
 
 def _type_beliefs(
     views: Sequence[View], tables: Sequence[Mentions], learner: Learner, settings: FeatureSet
 ) -> list[Floats]:
     """A CRF labels each sentence's mentions. It learns from the gold spans alone."""
-    count = views[0].spans.knowledge.trained_classes
-    problems = {}
+    problems, count = {}, 0
     for view, mentions in zip(views, tables, strict=True):
+        count = view.spans.knowledge.trained_classes
         if count and view.given in (None, "boundaries"):
-            gold = view.gold.type if view.given else np.full(len(mentions), UNKNOWN)
-            starts = run_starts(mentions.sentence)
+            gold = np.full(len(mentions), UNKNOWN) if view.training else None
             problems[view] = Problem(
                 "types",
                 settings.types,
                 mentions,
-                starts,
+                run_starts(mentions.sentence),
                 count,
                 mentions.first,
-                gold if view.training else None,
+                view.gold.type if view.teaches("boundaries") else gold,
             )
     lattices = dict(zip(problems, learner.lattices(list(problems.values())), strict=True))
     return [
@@ -98,34 +104,72 @@ def _given_types(view: View, mentions: Mentions) -> Ints:
     return view.gold.type if view.given in ("mentions", "entities") else mentions.type
 
 
-def _decide(
-    view: View, mentions: Mentions, span_beliefs: Floats, type_beliefs: Floats, learner: Learner
+def _typed(
+    view: View, mentions: Mentions, span_beliefs: Floats, nesting: bool, type_beliefs: Floats
 ) -> Found:
     types, sureness = _given_types(view, mentions), np.ones(len(mentions))
-    if type_beliefs.shape[1] and view.given in (None, "boundaries"):
+    open_types = view.given in (None, "boundaries")
+    if type_beliefs.shape[1] and open_types:
         types, sureness = type_beliefs.argmax(axis=1), type_beliefs.max(axis=1)
-    typed = replace(mentions, type=types, confidence=mentions.confidence * sureness, cache={})
-    if view.given:
-        return Found(typed, span_beliefs, type_beliefs)
+    mentions = replace(mentions, type=types, likeness=types, cache={})
+    if len(view.spans.votes.row):
+        if open_types:
+            mentions, type_beliefs, sureness = mention_rules.apply(
+                mentions, type_beliefs, sureness, nesting=nesting, given=view.given is not None
+            )
+            span_beliefs = span_beliefs.copy()
+            span_beliefs[mentions.rows] = mentions.confidence
+        mentions = mention_rules.with_individuals(mentions)
     # A doubtful type counts half, as the mention may still be right for coreference and relations.
-    merit = mentions.confidence * np.sqrt(sureness)
+    merit = np.ones(len(mentions)) if view.given else mentions.confidence * np.sqrt(sureness)
+    mentions = replace(mentions, confidence=mentions.confidence * sureness, cache={})
+    return Found(mentions, span_beliefs, type_beliefs, merit)
 
-    def quality(threshold: float) -> float:
-        rows = view.gold.rows_of(mentions)
-        wanted = np.append(view.gold.type, -2)[rows]
-        known = np.where(view.gold.has("mentions")[mentions.document], 0, UNKNOWN)
-        right = (wanted == types) | (wanted == UNKNOWN)
-        return f1(known, right, merit >= threshold, len(view.gold.spans))
 
-    kept = merit >= learner.choose("mentions", _THRESHOLDS, quality)
-    return Found(typed.only(kept), span_beliefs, type_beliefs[kept])
+def _decide(view: View, fresh: Found | None, learner: Learner) -> Found:
+    name, previous = view.setting("mentions"), view.previous
+
+    def earlier() -> Found:
+        assert previous is not None
+        mentions = replace(previous.mentions, previous=previous, cache={})
+        certain = np.ones(len(mentions))
+        whole = Found(mentions, previous.span_beliefs, previous.type_beliefs, certain)
+        return whole.only(~mentions.inherited)
+
+    found, threshold = settle(
+        learner,
+        name,
+        fresh,
+        None if previous is None else earlier,
+        _THRESHOLDS,
+        lambda found, threshold: _marks(view, found.mentions).f1(found.merit >= threshold),
+    )
+    if found is not fresh:
+        return found
+    found = found.only(found.merit >= threshold)
+    mentions = found.mentions
+    if view.given in (None, "boundaries"):
+        calibrated = learner.calibrate(name, mentions.confidence, partial(_marks, view, mentions))
+        mentions.confidence = np.where(mentions.ruled, mentions.confidence, calibrated)
+    return found
 
 
 def entity_classes(mentions: Mentions, entity: Ints) -> Ints:
-    """For each mention, its entity's class: the vote of the mentions, weighted by confidence."""
+    """For each mention, its entity's class: the vote of the mentions, weighted by confidence.
+
+    Rules outvote the model, and a subclass refines the winner.
+    """
     typed = np.flatnonzero(mentions.type >= 0)
     ballots, inverse = np.unique((entity[typed] << 32) + mentions.type[typed], return_inverse=True)
-    order = np.argsort(np.bincount(inverse, mentions.confidence[typed]), kind="stable")
+    weights = np.bincount(inverse, (mentions.confidence * (1 + 1000 * mentions.ruled))[typed])
+    barred_rows, barred = mention_rules.forbidden(mentions)
+    ballots = ballots[np.argsort(weights, kind="stable")]
+    ballots = ballots[~np.isin(ballots, (entity[barred_rows] << 32) + barred)]
+    voters, choices = ballots >> 32, ballots & 0xFFFFFFFF
     classes = np.full(len(mentions), -1)
-    classes[ballots[order] >> 32] = ballots[order] & 0xFFFFFFFF  # the heaviest is written last
+    classes[voters] = choices  # the heaviest is written last
+    schema = mentions.spans.knowledge.schema
+    finer = ~schema.is_subclass(classes[voters], choices)
+    finer &= schema.is_subclass(choices, classes[voters])
+    classes[voters[finer]] = choices[finer]
     return classes[entity]

@@ -2,21 +2,28 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from functools import cache, partial
+from typing import NamedTuple, Protocol, TypeVar
 
-from iobie_py.arrays import Flags, Ints, Keys
+from iobie_py.arrays import Flags, Floats, Ints, Keys
 from iobie_py.crf.lattice import Lattice
 from iobie_py.document import Given
+from iobie_py.evaluation import Score
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.settings import CrfSettings
 from iobie_py.templates.tables import Results, Spans, Table
 
 UNKNOWN = -1  # the gold label of a row that is not learned from
+_WORTH_A_ROUND = 0.001  # of F1, out of fold
+Answer = TypeVar("Answer")
 
 
 @dataclass(eq=False)
 class Problem:
-    """Chains to be labelled. Problems with one name share one CRF."""
+    """Chains to be labelled. Problems with one name share one CRF.
+
+    Where a row may have several labels, `targets` has them and `gold` only marks what is unknown.
+    """
 
     name: str
     settings: CrfSettings
@@ -25,6 +32,19 @@ class Problem:
     label_count: int
     anchor: Ints  # a token for each row, which decides its fold
     gold: Ints | None
+    targets: Flags | None = None
+
+
+class Marks(NamedTuple):
+    """Predictions held against gold, which has `wanted` items and can judge the `known` rows."""
+
+    right: Flags
+    known: Flags
+    wanted: int
+
+    def f1(self, chosen: Flags) -> float:
+        hits = (self.right & self.known & chosen).sum()
+        return Score.from_counts(hits, (self.known & chosen).sum(), hits, self.wanted).f1
 
 
 class Learner(Protocol):
@@ -32,6 +52,9 @@ class Learner(Protocol):
 
     def knows(self, task: str) -> bool:
         """Whether the training corpus had examples for the task."""
+
+    def keeps(self, name: str) -> bool:
+        """Whether it is already settled that the previous round's answer stands."""
 
     def lattices(self, problems: Sequence[Problem]) -> list[Lattice]: ...
 
@@ -42,6 +65,34 @@ class Learner(Protocol):
 
     def sieve(self, name: str, cells: Keys, gold: Ints | None) -> Flags:
         """Which rows fall in a cell where label 1 was not vanishingly rare."""
+
+    def calibrate(self, name: str, confidence: Floats, marks: Callable[[], Marks]) -> Floats:
+        """How often predictions of each confidence were right out of fold."""
+
+
+def settle(
+    learner: Learner,
+    name: str,
+    fresh: Answer | None,
+    earlier: Callable[[], Answer] | None,
+    thresholds: Sequence[float],
+    quality: Callable[[Answer, float], float],
+) -> tuple[Answer, float]:
+    """This round's answer where it beat the last one's out of fold, and the threshold for it."""
+
+    @cache
+    def answer(keep: float) -> Answer:
+        found = earlier() if keep and earlier else fresh
+        assert found is not None
+        return found
+
+    measured = cache(lambda keep, threshold: quality(answer(keep), threshold))
+    keep = learner.choose(
+        f"keep.{name}",
+        [keep for keep, source in enumerate((fresh, earlier)) if source is not None],
+        lambda keep: max(measured(keep, t) for t in thresholds) + _WORTH_A_ROUND * keep,
+    )
+    return answer(keep), learner.choose(name, thresholds, partial(measured, keep))
 
 
 @dataclass(eq=False)
@@ -54,10 +105,14 @@ class View:
     training: bool = False
     previous: Results | None = None
 
-    @property
-    def mode(self) -> str:
-        """Thresholds differ between found and given mentions."""
-        return "given" if self.given else "found"
+    def setting(self, task: str) -> str:
+        """The name under which the task's choices are kept, as they depend on what is given."""
+        if self.given == "mentions":
+            return f"{task}.{'boundaries' if task == 'coreference' else 'entities'}"
+        return f"{task}.{self.given or 'found'}"
+
+    def teaches(self, *settings: Given | None) -> bool:
+        return self.training and self.given in settings
 
     @property
     def gold(self) -> Annotations:

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Floats, Ints, locate, ranges
+from iobie_py.arrays import Flags, Floats, Ints, locate, ranges, without_clashes
 from iobie_py.crf.lattice import Lattice
 from iobie_py.knowledge import Knowledge
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.learning import UNKNOWN, Learner, Problem
+from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.settings import TokenSettings
-from iobie_py.templates.tables import Spans, span_ids
+from iobie_py.templates.tables import Base, Spans, span_ids
 
 OUTSIDE, BEGIN, INSIDE, LAST, UNIT = range(5)
 LAYERS = ("outer", "inner", "middle")
@@ -23,8 +24,10 @@ def propose(
     learner: Learner,
     settings: TokenSettings,
     gold: Annotations | None,
+    rules: RuleSpans,
+    base: Base | None,
 ) -> Spans:
-    """Every span that some layer finds at all likely."""
+    """Every span that some layer finds at all likely, or that a rule or the base model offers."""
     layers = layer_members(gold.spans) if gold else []
     count = learner.choose("layers", [len(layers)], float)
     problems = [
@@ -40,14 +43,19 @@ def propose(
         for number, name in enumerate(LAYERS[: int(count)])
     ]
     found = [likely_spans(lattice, _MIN_PROBABILITY) for lattice in learner.lattices(problems)]
-    first, end, _ = (np.concatenate(column) for column in zip(*found, strict=True))
+    offered = [span[:2] for span in found] + [(rules.first, rules.end)]
+    if base and learner.knows("inherited coreference"):
+        offered.append(base.anaphors)
+    first, end = (np.concatenate(column) for column in zip(*offered, strict=True))
     ids, examples = np.unique(span_ids(first, end), return_index=True)
     first, end = first[examples], end[examples]
     proposals = np.column_stack(
         [np.append(probability, 0)[locate(span_ids(*span), ids)] for *span, probability in found]
     )
     characters = np.column_stack([tokens.start[first], tokens.end[end - 1]])
-    return Spans(tokens, knowledge, first, end, characters, proposals)
+    spans = Spans(tokens, knowledge, first, end, characters, proposals, base)
+    rules.attach(spans)
+    return spans
 
 
 def likely_spans(lattice: Lattice, floor: float) -> tuple[Ints, Ints, Floats]:
@@ -85,18 +93,6 @@ def layer_members(spans: Spans) -> list[Flags]:
 
 def _flat(spans: Spans, usable: Flags, priority: Ints) -> Flags:
     return without_clashes(usable, *spans.overlaps, -priority.astype(np.float64))
-
-
-def without_clashes(usable: Flags, a: Ints, b: Ints, strength: Floats) -> Flags:
-    """Take the usable rows, strongest first, passing over any that clashes with one taken."""
-    stronger = np.where(strength[a] >= strength[b], a, b)
-    weaker, kept = a + b - stronger, usable
-    while True:
-        survivors = usable.copy()
-        survivors[weaker[kept[stronger]]] = False
-        if np.array_equal(survivors, kept):
-            return kept
-        kept = survivors
 
 
 def _tags(gold: Annotations, members: Flags) -> Ints:

@@ -16,6 +16,7 @@ from iobie_py.templates.registry import Level
 
 Count = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0)]
+Probability = Annotated[float, Meta(ge=0, le=1)]
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -66,16 +67,29 @@ class CoreferenceSettings(PairSettings):
         return [*super().used(), *(f"a.{path}" for path in self.far), *filter(None, [self.sieve])]
 
 
+class GateSettings(CrfSettings):
+    level = "fact"
+    threshold: Probability = 0.03
+
+
+class FactSettings(CrfSettings):
+    level = "fact"
+    distance: Count = 25
+
+
 class FeatureSet(Struct, forbid_unknown_fields=True):
     tokens: TokenSettings
     spans: MentionSettings
     types: MentionSettings
     coreference: CoreferenceSettings
     relations: PairSettings
+    gate: GateSettings
+    facts: FactSettings
     folds: Annotated[int, Meta(ge=2)] = 4
+    certainty: Probability | None = None  # a fixed threshold for relations, with denials left out
 
     def tasks(self) -> list[CrfSettings]:
-        return [self.tokens, self.spans, self.types, self.coreference, self.relations]
+        return [part for part in msgspec.structs.astuple(self) if isinstance(part, CrfSettings)]
 
     def check(self) -> None:
         """Raise a SettingsError unless every template is well formed and registered."""

@@ -1,5 +1,12 @@
 """Feature templates. Importing a family's module registers its functions."""
 
-from iobie_py.templates import iterative, location, navigation, preprocessing, semantic, shape
-
-__all__ = ["iterative", "location", "navigation", "preprocessing", "semantic", "shape"]
+from iobie_py.templates import (  # noqa: F401
+    facts,
+    iterative,
+    location,
+    navigation,
+    outside,
+    preprocessing,
+    semantic,
+    shape,
+)

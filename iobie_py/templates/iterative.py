@@ -162,18 +162,21 @@ def sibling(results: Results) -> tuple[Results, Ints]:
     return results, found
 
 
+def role_keys(mentions: Mentions, properties: Ints) -> Keys:
+    """The key of being each property's subject, then that of being each one's object."""
+    distinct, inverse = np.unique(properties, return_inverse=True)
+    names = [mentions.spans.knowledge.schema.properties[p] for p in distinct.tolist()]
+    sides = (keys(*(f"{side} of {n}" for n in names))[inverse] for side in ("subject", "object"))
+    return np.concatenate(list(sides))
+
+
 def _relation_ends(results: Results) -> tuple[Ints, Ints, Keys]:
     """Each relation from both ends: the mention, its partner, and the role that it plays."""
     relations = results.relations
-    names = results.mentions.spans.knowledge.schema.properties
-    names = names[: relations.label.max(initial=-1) + 1]
-    roles = [
-        keys(*(f"{side} of {n}" for n in names))[relations.label] for side in ("subject", "object")
-    ]
     here = np.append(relations.source, relations.target)
     order = np.argsort(here, kind="stable")
     there = np.append(relations.target, relations.source)
-    return here[order], there[order], np.concatenate(roles)[order]
+    return here[order], there[order], role_keys(results.mentions, relations.label)[order]
 
 
 @feature("result")

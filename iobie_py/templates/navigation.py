@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from iobie_py.arrays import Bag, Ints, Keys, rank_in_group, ranges
+from iobie_py.arrays import Bag, Ints, Keys, ranges, rank_in_group
 from iobie_py.preprocess.keys import among, combine, keys, number_keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.registry import Inner, gather, operator, single, step
@@ -85,6 +85,20 @@ def before(spans: Spans) -> ToToken:
 @step("span", "token")
 def after(spans: Spans) -> ToToken:
     return spans.tokens, _shifted(spans.tokens, spans.end - 1, 1)
+
+
+@step("span", "token")
+def left(spans: Spans) -> ToTokens:
+    """The four tokens before the span, within its sentence."""
+    start = np.maximum(spans.first - 4, spans.tokens.sentence_start[spans.first])
+    return spans.tokens, ranges(start, spans.first)
+
+
+@step("span", "token")
+def right(spans: Spans) -> ToTokens:
+    """The four tokens after it."""
+    end = np.minimum(spans.end + 4, spans.tokens.sentence_end[spans.end - 1])
+    return spans.tokens, ranges(spans.end, end)
 
 
 @step("span", "token")

@@ -12,7 +12,7 @@ from iobie_py.errors import SettingsError
 from iobie_py.preprocess.keys import combine, keys, number_keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.registry import ENTRIES, Entry, Level, gather, single
-from iobie_py.templates.tables import Mentions, Pairs, Results, Spans, Table
+from iobie_py.templates.tables import EntityPairs, Mentions, Pairs, Results, Spans, Table
 
 _LEVELS: dict[type, Level] = {
     TokenTable: "token",
@@ -20,13 +20,14 @@ _LEVELS: dict[type, Level] = {
     Mentions: "mention",
     Pairs: "pair",
     Results: "result",
+    EntityPairs: "fact",
 }
 # A result is a mention and a mention is a span, so each has the other's functions too.
 _INHERITS: dict[Level, Level] = {"result": "mention", "mention": "span"}
 
 
 def evaluate(table: Table, template: str) -> Values:
-    return reduce(_conjoin, (_path(table, path.strip()) for path in template.split("&")))
+    return reduce(conjoin, (_path(table, path.strip()) for path in template.split("&")))
 
 
 def column(table: Table, template: str) -> Keys:
@@ -65,7 +66,7 @@ def _as_values(result: Any, table: Table, name: str) -> Values:
     return number_keys(array) if array.dtype.kind == "i" else array.astype(np.uint64, copy=False)
 
 
-def _conjoin(left: Values, right: Values) -> Values:
+def conjoin(left: Values, right: Values) -> Values:
     if isinstance(left, Bag) and isinstance(right, Bag):
         these, those = join(left.rows, right.rows)
         return Bag(left.rows[these], combine(left.keys[these], right.keys[those]))

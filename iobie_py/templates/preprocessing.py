@@ -86,6 +86,16 @@ def is_pronoun(spans: Spans) -> Ints:
 
 
 @feature("span")
+def is_anaphor(spans: Spans) -> Flags:
+    """Whether the span is a pronoun, or a lower-case definite phrase such as "the company"."""
+    tokens = spans.tokens
+    definite = among(tokens["lower"][spans.first], "the", "this")
+    common = among(tokens["case"][spans.end - 1], "lower")
+    pronoun = (tokens["pronoun"][spans.head] != 0) & (spans.end - spans.first == 1)
+    return np.asarray(pronoun | definite & common)
+
+
+@feature("span")
 def determiner(spans: Spans) -> Keys:
     """Whether the phrase is definite, demonstrative, indefinite, possessive or bare."""
     tokens = spans.tokens

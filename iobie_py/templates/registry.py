@@ -17,7 +17,7 @@ from iobie_py.errors import SettingsError
 from iobie_py.preprocess.keys import key
 from iobie_py.templates.tables import Table
 
-Level = Literal["token", "span", "mention", "pair", "result"]
+Level = Literal["token", "span", "mention", "pair", "result", "fact"]
 Inner = Callable[[Table], Values]  # the rest of the path, on a table of the operator's choosing
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -3,23 +3,28 @@
 import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Ints, Keys, ranges
+from iobie_py.knowledge import unasserted
 from iobie_py.preprocess.keys import among, key, keys, sequence_keys
 from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates import buckets
 from iobie_py.templates.paths import column
 from iobie_py.templates.registry import feature, gather
 from iobie_py.templates.shape import strings
 from iobie_py.templates.tables import Mentions, Pairs, Spans
 
+_WITHIN_PHRASE = "nmod", "nmod:poss", "poss", "compound", "amod", "appos", "flat", "nummod"
+
 
 def class_keys(spans: Spans, classes: Ints) -> Keys:
-    names = spans.knowledge.schema.classes
-    return keys(*names[: classes.max(initial=-1) + 1], "untyped")[classes]
+    """Of trained classes; any other is "untyped"."""
+    names = spans.knowledge.schema.classes[: spans.knowledge.trained_classes]
+    return keys(*names, "untyped")[np.minimum(classes, len(names))]
 
 
 @feature("mention", "type")
 def mention_type(mentions: Mentions) -> Keys:
-    return class_keys(mentions.spans, mentions.type)
+    return class_keys(mentions.spans, mentions.likeness)
 
 
 @feature("mention")
@@ -54,6 +59,34 @@ def possible_relations(pairs: Pairs) -> Keys:
     admitted = np.hstack([keys(*names) * forward, keys(*(f"^{n}" for n in names)) * backward])
     edges = np.arange(len(distinct) + 1) * admitted.shape[1]
     return sequence_keys(admitted.ravel(), edges[:-1], edges[1:])[inverse]
+
+
+@feature("mention")
+def given(mentions: Mentions) -> Ints:
+    """Whether the span came with the input."""
+    return np.full(len(mentions), int(mentions.spans.proposals is None))
+
+
+@feature("token")
+def doubted(tokens: TokenTable) -> Flags:
+    """Whether the token lies in a clause that is denied or only hypothetical."""
+    return unasserted(tokens)
+
+
+@feature("pair")
+def denied(pairs: Pairs) -> Flags:
+    """Whether what joins the two is denied or only hypothetical."""
+    if not len(pairs):
+        return np.zeros(0, bool)
+    tokens, path = pairs.tokens, pairs.path
+    a, b = pairs.mentions.head[pairs.a], pairs.mentions.head[pairs.b]
+    marked = column(tokens, "doubted") != 0
+    # A subject is marked by its own verb, which says nothing of "Born in Paris, Ada never ...".
+    argument = np.where(among(tokens["dep"][b], "nsubj", "nsubj:pass", "nsubjpass"), a, b)
+    phrasal = among(tokens["dep"], *_WITHIN_PHRASE) & (marked == marked[tokens.head])
+    clausal = (path.top < 0) | (np.bincount(path.pair, ~phrasal[path.token], len(pairs)) > 0)
+    aside = marked[a] & (path.top >= 0) & ~marked[path.top]
+    return np.asarray(clausal & (marked[argument] | aside))
 
 
 @feature("span")

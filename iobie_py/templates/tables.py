@@ -1,5 +1,6 @@
 """The tables above tokens that features are computed on: spans, mentions, pairs and results."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -17,6 +18,43 @@ def span_ids(first: Ints, end: Ints) -> Ints:
     return (first << 31) - end
 
 
+def triples(source: Ints, target: Ints, label: Ints) -> Ints:
+    """One number for each labelled edge between rows."""
+    return (source << 40) + (target << 16) + label
+
+
+def _overlaps(first: Ints, end: Ints) -> tuple[Ints, Ints]:
+    return ranges(np.arange(1, len(first) + 1), np.searchsorted(first, end))
+
+
+class Votes(NamedTuple):
+    """What rules say of spans. An infinite weight decides; minus infinity forbids."""
+
+    row: Ints
+    classes: Ints
+    rule: Ints
+    kind: Ints
+    weight: Floats
+    individual: Ints
+    proposes: Flags  # it speaks for the span being a mention, not only for its class
+
+    @classmethod
+    def none(cls) -> "Votes":
+        empty = np.zeros(0, np.int64)
+        return cls(empty, empty, empty, empty, np.zeros(0), empty, np.zeros(0, bool))
+
+    def only(self, kept: Flags | Ints) -> "Votes":
+        return self._make(column[kept] for column in self)
+
+
+class Base(NamedTuple):
+    """What the model that training built on makes of the same tokens."""
+
+    results: "Results"
+    anaphors: tuple[Ints, Ints]  # the first and end tokens of its mentions that are not names
+    link: Callable[[Ints, Ints], "Links"]  # its coreference between any spans
+
+
 @dataclass(eq=False)
 class Spans:
     """Runs of tokens that are, or may be, mentions. Nothing here changes between rounds."""
@@ -27,6 +65,8 @@ class Spans:
     end: Ints
     characters: Ints  # span x (start, end), which may lie inside a token
     proposals: Floats | None = None  # span x token CRF; None where the spans were given
+    base: Base | None = None
+    votes: Votes = field(default_factory=Votes.none)
     cache: dict[str, Values] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -62,7 +102,13 @@ class Spans:
     @cached_property
     def overlaps(self) -> tuple[Ints, Ints]:
         """Every pair of spans that share a token, the earlier row first."""
-        return ranges(np.arange(1, len(self) + 1), np.searchsorted(self.first, self.end))
+        return _overlaps(self.first, self.end)
+
+    def clashes(self, nesting: bool) -> tuple[Ints, Ints]:
+        """The overlaps that cannot both be mentions."""
+        a, b = self.overlaps
+        clash = (self.end[b] > self.end[a]) | (not nesting)
+        return a[clash], b[clash]
 
 
 @dataclass(eq=False)
@@ -73,23 +119,34 @@ class Mentions:
     rows: Ints
     type: Ints
     confidence: Floats
+    likeness: Ints  # the trained class that stands for the type in features
+    individual: Ints  # of the ontology, or -1
+    ruled: Flags  # a rule gave it its type
+    inherited: Flags  # it is an anaphor that only the base model found
     previous: "Results | None"
     cache: dict[str, Values] = field(default_factory=dict)
 
     @classmethod
     def untyped(cls, spans: Spans, previous: "Results | None") -> "Mentions":
         size = len(spans)
-        return cls(spans, np.arange(size), np.full(size, -1), np.ones(size), previous)
+        types, likeness, individual = np.full((3, size), -1)
+        ruled, inherited = np.zeros((2, size), bool)
+        rows, sure = np.arange(size), np.ones(size)
+        return cls(spans, rows, types, sure, likeness, individual, ruled, inherited, previous)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def only(self, kept: Flags) -> "Mentions":
+    def only(self, kept: Flags | Ints) -> "Mentions":
         return replace(
             self,
             rows=self.rows[kept],
             type=self.type[kept],
             confidence=self.confidence[kept],
+            likeness=self.likeness[kept],
+            individual=self.individual[kept],
+            ruled=self.ruled[kept],
+            inherited=self.inherited[kept],
             cache={},
         )
 
@@ -123,6 +180,19 @@ class Mentions:
         assert self.previous is not None
         return locate(self.previous.mentions.rows, self.rows)
 
+    def carry(self, links: "Links") -> "Links":
+        """Those of the previous round's links whose ends are still mentions."""
+        assert self.previous is not None
+        return links.moved(locate(self.rows, self.previous.mentions.rows))
+
+    @cached_property
+    def members(self) -> tuple[Ints, Ints]:
+        return ranges(self.first, self.end)
+
+    @cached_property
+    def overlaps(self) -> tuple[Ints, Ints]:
+        return _overlaps(self.first, self.end)
+
 
 @dataclass(eq=False)
 class Pairs:
@@ -137,7 +207,12 @@ class Pairs:
     def __len__(self) -> int:
         return len(self.a)
 
-    def only(self, kept: Flags) -> "Pairs":
+    @classmethod
+    def between(cls, mentions: Mentions, these: Ints, those: Ints) -> "Pairs":
+        a, b = np.minimum(these, those), np.maximum(these, those)
+        return cls(mentions, a, b, b - a - 1)
+
+    def only(self, kept: Flags | Ints) -> "Pairs":
         return Pairs(self.mentions, self.a[kept], self.b[kept], self.skip[kept])
 
     @property
@@ -200,21 +275,84 @@ class Links(NamedTuple):
     def only(self, kept: Flags | Ints) -> "Links":
         return Links(self.source[kept], self.target[kept], self.label[kept], self.confidence[kept])
 
+    def moved(self, rows: Ints) -> "Links":
+        """The links between new rows, given each old row's new one or -1."""
+        links = self._replace(source=rows[self.source], target=rows[self.target])
+        return links.only((links.source >= 0) & (links.target >= 0))
+
+    @staticmethod
+    def joined(*parts: "Links") -> "Links":
+        return Links._make(np.concatenate(column) for column in zip(*parts, strict=True))
+
 
 @dataclass(eq=False)
 class Results:
-    """What a round concluded, one row per mention; also how gold annotations are held."""
+    """What a round concluded, one row per mention."""
 
     mentions: Mentions
     entity: Ints  # the row of the first mention of the same entity
-    relations: Links  # from subject to object, labelled with the schema's properties
     span_beliefs: Floats  # per span, whether it is a mention
     type_beliefs: Floats  # mention x corpus class
     antecedents: Links  # every pair weighed for coreference, earlier to later
+    relations: Links = field(default_factory=Links.none)  # labelled with the schema's properties
+    weighed: Links = field(default_factory=Links.none)  # the model's, before any threshold
     cache: dict[str, Values] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.mentions)
 
+    def only(self, kept: Flags) -> "Results":
+        rows = np.where(kept, np.cumsum(kept) - 1, -1)
+        return Results(
+            self.mentions.only(kept),
+            locate(self.entity[kept], self.entity[kept]),
+            self.span_beliefs,
+            self.type_beliefs[kept],
+            *(links.moved(rows) for links in (self.antecedents, self.relations, self.weighed)),
+        )
 
-Table = TokenTable | Spans | Mentions | Pairs | Results
+
+_MAX_STATED = 3
+
+
+@dataclass(eq=False)
+class EntityPairs:
+    """Directed pairs of entities. The mention pairs of each are a run of `pool`, nearest first."""
+
+    grouped: Results
+    subject: Ints
+    object: Ints
+    pool: Pairs
+    start: Ints
+    shared: Ints  # how many of the run lie within one sentence
+    gate: Floats
+    cache: dict[str, Values] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.subject)
+
+    def only(self, kept: Flags) -> "EntityPairs":
+        subject, object_, start = self.subject[kept], self.object[kept], self.start[kept]
+        return EntityPairs(
+            self.grouped, subject, object_, self.pool, start, self.shared[kept], self.gate[kept]
+        )
+
+    @cached_property
+    def nearest(self) -> Pairs:
+        return self.pool.only(self.start)
+
+    @cached_property
+    def nearest_ends(self) -> tuple[Ints, Ints]:
+        """The nearest two mentions: the subject's, and the object's."""
+        a, b = self.nearest.a, self.nearest.b
+        forward = self.grouped.entity[a] == self.subject
+        return np.where(forward, a, b), np.where(forward, b, a)
+
+    @cached_property
+    def stated(self) -> tuple[Ints, Pairs]:
+        """The nearest few mention pairs within a sentence, and the row that each belongs to."""
+        rows, members = ranges(self.start, self.start + np.minimum(self.shared, _MAX_STATED))
+        return rows, self.pool.only(members)
+
+
+Table = TokenTable | Spans | Mentions | Pairs | Results | EntityPairs

@@ -1,0 +1,55 @@
+"""Independent yes-or-no labels on the feature matrices of the CRFs.
+
+A pair of entities may hold several of a hundred relations. CRFsuite has one label per position
+and a cost quadratic in labels, so SciPy's L-BFGS fits these.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from iobie_py.arrays import Flags, Floats
+from iobie_py.crf.crfsuite import BIAS
+
+_COMMON = 100  # rows; a feature in as many may also speak against labels that it never came with
+_NEGLIGIBLE = 0.01
+
+
+class Examples(NamedTuple):
+    matrix: Any  # sparse, row x attribute
+    targets: Flags  # row x label
+
+
+def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]:
+    """Attribute x label weights, and transitions of zero."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    matrix, targets = data.matrix, data.targets.astype(np.float32)
+    penalty, label_count = parameters["c2"], targets.shape[1]
+    positives, uses = matrix.T @ targets, matrix.sum(axis=0)[:, None]
+    supported = (positives > 0) | (uses >= (_COMMON if label_count > 1 else 1))
+    free = np.flatnonzero(supported)
+    rate = (targets.sum(axis=0) + 0.1) / (len(targets) + 1)
+    prior = np.log(rate / (1 - rate)).astype(np.float32)
+    # Scaling each weight by its likely curvature saves most of the iterations.
+    curvature = 0.25 * positives.ravel()[free] + 0.25 * (uses * rate).ravel()[free]
+    scale = (2 * penalty + 0.1 + curvature) ** -0.5
+    weights = np.zeros(supported.shape, np.float32)
+
+    def loss(point: Floats) -> tuple[float, Floats]:
+        weights.ravel()[free] = values = point * scale
+        scores = matrix @ weights + prior
+        beliefs = expit(scores)
+        errors = beliefs - targets
+        misfit = -np.log(np.maximum(1 - np.abs(errors), 1e-7)).sum(dtype=np.float64)
+        gradient = (matrix.T @ errors).ravel()[free] + 2 * penalty * values
+        return misfit + penalty * (values @ values), gradient * scale
+
+    if len(free):
+        options = {"maxiter": parameters["max_iterations"], "maxcor": 6}
+        best = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B", options=options)
+        weights.ravel()[free] = best.x * scale
+    weights[np.abs(weights) < max(_NEGLIGIBLE, parameters["c1"])] = 0
+    weights[BIAS] += prior
+    return weights, np.zeros((label_count, label_count))  # type: ignore[return-value]

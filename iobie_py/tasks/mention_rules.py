@@ -1,0 +1,211 @@
+"""What the ontology's rules do to mentions. Precedence: `never`, deciding rules, votes.
+
+A vote multiplies the model's probability for a class by e to its weight. The model's probability
+is first raised to a floor, so that a rule can find what the model has never seen.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from iobie_py.arrays import (
+    Flags,
+    Floats,
+    Ints,
+    join,
+    locate,
+    ranges,
+    rank_in_group,
+    without_clashes,
+)
+from iobie_py.knowledge import GAZETTEER, Knowledge
+from iobie_py.preprocess.keys import among
+from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.templates.tables import Mentions, Spans, Votes, span_ids
+
+NAME, PATTERN, CUE, VALUE, NEVER = range(5)
+_DEFAULT_WEIGHT = 5.0  # of a cue, and of an ambiguous name that is used as one
+_FLOOR_IF_MISSED, _FLOOR_IF_OTHER, _FLOOR_IF_UNSEEN = 0.01, 0.002, np.exp(-1)
+_BELIEVED = 0.6
+_NAME_TRIMMINGS = (
+    "mr mrs ms miss dr prof professor sir dame inc corp corporation co ltd llc plc gmbh"
+)
+
+
+class RuleSpans:
+    """The spans that rules propose in a batch; `votes` ties all rules to the final candidates."""
+
+    def __init__(self, tokens: TokenTable, knowledge: Knowledge) -> None:
+        self.names = knowledge.mention_hits(tokens)
+        self.names = self.names[self.names.plausible]
+        self.cued, self.values = knowledge.cued_spans(tokens), knowledge.literal_spans(tokens)
+        self.first = np.concatenate([self.names.first, self.cued.first, self.values.first])
+        self.end = np.concatenate([self.names.end, self.cued.end, self.values.end])
+
+    def attach(self, spans: Spans) -> None:
+        knowledge, names, values = spans.knowledge, self.names, self.values
+        cues = knowledge.cue_hits(spans.tokens, spans.first, spans.end)
+        nevers = knowledge.never_hits(spans.tokens, spans.first, spans.end)
+        cued = locate(spans.ids, span_ids(self.cued.first, self.cued.end))
+        found_by_cue = np.isin((cues.row << 32) + cues.rule, (cued << 32) + self.cued.rule)
+        named = locate(spans.ids, span_ids(names.first, names.end))
+        valued = locate(spans.ids, span_ids(values.first, values.end))
+        name_weight = np.where(names.decides, np.inf, _or_default(names.weight))
+        name_kind = np.where(names.kind == GAZETTEER, NAME, PATTERN)
+        parts = [
+            (named, names.classes, names.rule, name_kind, name_weight, names.individual, True),
+            (cues.row, cues.classes, cues.rule, CUE, _or_default(cues.weight), -1, found_by_cue),
+            (valued, values.classes, values.rule, VALUE, np.inf, -1, True),
+            (nevers.row, nevers.classes, nevers.rule, NEVER, -np.inf, -1, False),
+        ]
+        columns = zip(*(np.broadcast_arrays(*part) for part in parts), strict=True)
+        votes = Votes(*map(np.concatenate, columns))
+        spans.votes = votes.only(votes.row >= 0)
+        if spans.proposals is not None:  # a pattern may match part of a token
+            exact = (named >= 0) & names.decides
+            spans.characters[named[exact]] = np.column_stack([names.char_start, names.char_end])[
+                exact
+            ]
+
+
+def _or_default(weights: Floats) -> Floats:
+    return np.where(np.isnan(weights), _DEFAULT_WEIGHT, weights)
+
+
+def _on(mentions: Mentions) -> Votes:
+    """The votes on these mentions, by mention row."""
+    votes = mentions.spans.votes
+    votes = votes._replace(row=locate(mentions.rows, votes.row))
+    return votes.only(votes.row >= 0)
+
+
+def forbidden(mentions: Mentions) -> tuple[Ints, Ints]:
+    """Mention rows, and a class that each must not get."""
+    votes = mentions.spans.votes
+    never = votes.only(votes.kind == NEVER)
+    found, rows = join(never.row, mentions.rows) if len(never.row) else (never.row, never.row)
+    return rows, never.classes[found]
+
+
+def apply(
+    mentions: Mentions, type_beliefs: Floats, sureness: Floats, *, nesting: bool, given: bool
+) -> tuple[Mentions, Floats, Floats]:
+    """The mentions, their beliefs in the trained classes, and how sure each type is."""
+    knowledge, votes = mentions.spans.knowledge, _on(mentions)
+    if not given:
+        votes = votes.only(~_overruled(mentions, votes))
+    rows, places = np.unique(votes.row, return_inverse=True)
+    classes = np.union1d(np.arange(-1, knowledge.trained_classes), votes.classes)
+    likeness = knowledge.trained_ancestors[classes]
+    belief = mentions.confidence[rows]
+    # The last column is "untyped", which has all of the belief where the corpus had no types.
+    model = np.column_stack([type_beliefs[rows], np.full(len(rows), not type_beliefs.shape[1])])
+    mass, rest, backed = _weigh(
+        knowledge, votes._replace(row=places), classes, belief, model[:, likeness]
+    )
+    total, best = mass.sum(axis=1), mass.argmax(axis=1)
+    shares = mass / np.maximum(total, 1e-12)[:, None]
+
+    ruled = replace(
+        mentions,
+        type=mentions.type.copy(),
+        likeness=mentions.likeness.copy(),
+        confidence=mentions.confidence.copy(),
+        ruled=mentions.ruled.copy(),
+    )
+    ruled.type[rows], ruled.ruled[rows] = classes[best], backed[np.arange(len(rows)), best]
+    known = likeness[best] >= 0
+    ruled.likeness[rows[known]] = likeness[best][known]
+    sureness, type_beliefs = sureness.copy(), type_beliefs.copy()
+    sureness[rows] = shares.max(axis=1)
+    type_beliefs[rows] = shares @ (likeness[:, None] == np.arange(type_beliefs.shape[1]))
+    if not given:
+        ruled.confidence[rows] = total / np.maximum(total + rest, 1e-12)
+        ruled.confidence *= _without_rivals(ruled, votes, nesting)
+    return ruled, type_beliefs, sureness
+
+
+def _weigh(
+    knowledge: Knowledge, votes: Votes, classes: Ints, belief: Floats, model: Floats
+) -> tuple[Floats, Floats, Flags]:
+    """Row x class: the weight of each class, that of "no mention", and which a rule backs."""
+    cells = votes.row, np.searchsorted(classes, votes.classes)
+    tally, barred, decided = np.zeros(model.shape), *np.zeros((2, *model.shape), bool)
+    np.add.at(tally, cells, np.where(np.isfinite(votes.weight), votes.weight, 0))
+    np.logical_or.at(barred, cells, votes.weight == -np.inf)
+    np.logical_or.at(decided, cells, (votes.weight == np.inf) & (votes.kind != VALUE))
+    # A trigger's value becomes a literal only where nothing else says what the words are.
+    unclaimed = (belief < _BELIEVED) & ~decided.any(axis=1)
+    np.logical_or.at(decided, cells, (votes.kind == VALUE) & unclaimed[votes.row])
+    decided &= ~barred
+    favoured, b = (tally > 0) & ~barred, belief[:, None]
+
+    before = b * model * (classes < knowledge.trained_classes)
+    floor = _FLOOR_IF_MISSED * (1 - b) + _FLOOR_IF_OTHER * b
+    floor = np.where(knowledge.trained_ancestors[classes] < 0, _FLOOR_IF_UNSEEN, floor)
+    mass = np.where(favoured, np.maximum(b * model, floor), before)
+    mass *= np.exp(tally.clip(-30, 30)) * ~barred
+    # What a class loses goes to "no mention", not to the next best class.
+    rest = 1 - belief + np.maximum(before - mass, 0).sum(axis=1)
+    proposed = np.bincount(votes.row, votes.proposes, len(belief)) > 0
+    total = np.maximum(mass.sum(axis=1), 1e-12)
+    mass *= np.where(proposed, 1, np.minimum(belief / total, 1))[:, None]
+
+    rows = np.flatnonzero(decided.any(axis=1))
+    depths = np.array([len(knowledge.schema.hierarchy.lineages[c]) for c in classes[1:]])
+    ranked = decided[rows] * (np.append(0, depths) + mass[rows] / (1 + total[rows, None]))
+    winner, liked = ranked.argmax(axis=1), mass[rows].argmax(axis=1)
+    refines = knowledge.schema.is_subclass(classes[liked], classes[winner])
+    winner = np.where(refines & (mass[rows, liked] > rest[rows]), liked, winner)
+    mass[rows], rest[rows] = np.arange(len(classes)) == winner[:, None], 0
+    favoured[rows, winner] = True
+    return mass, rest, favoured
+
+
+def _overruled(mentions: Mentions, votes: Votes) -> Flags:
+    """Votes for a span that the model, with good reason, reads as part of another mention."""
+    tokens, first, end = mentions.tokens, mentions.first, mentions.end
+    earlier, later = mentions.overlaps
+    span, other = np.append(earlier, later), np.append(later, earlier)
+    believed = mentions.confidence[other] >= np.maximum(_BELIEVED, mentions.confidence[span] + 0.2)
+    vote, pair = join(votes.row, span[believed])
+    span, other = votes.row[vote], other[believed][pair]
+    inside = (first[other] <= first[span]) & (end[span] <= end[other])
+
+    # "Paris" in "Paris Hilton" and "failure" in "heart failure" are not mentions of their own.
+    owner, token = ranges(first[other], end[other])
+    extra = (token < first[span][owner]) | (token >= end[span][owner])
+    capital = among(tokens["case"], "title", "upper", "mixed")
+    nominal = among(tokens["pos"], "NOUN", "PROPN", "ADJ") | (tokens["pos"] == 0)
+    trimming = tokens.map(lambda word: "yes" * (word.lower.strip(".") in _NAME_TRIMMINGS.split()))
+    proper = capital[first[span]] & capital[end[span] - 1]
+    goes_on = extra & nominal[token] & (trimming[token] == 0) & (capital[token] | ~proper[owner])
+    likeness = mentions.spans.knowledge.trained_ancestors[votes.classes[vote]]
+    weak = ~proper | (end[span] - first[span] == 1) | (likeness != mentions.type[other])
+    part_of_name = inside & weak & (np.bincount(owner, goes_on, len(vote)) > 0)
+    part_of_name &= proper | (likeness >= 0)
+
+    kind = votes.kind[vote]
+    beaten = (kind == NAME) & part_of_name | (kind == CUE) | (kind == VALUE)
+    return np.bincount(vote, beaten & votes.proposes[vote], len(votes.row)) > 0
+
+
+def _without_rivals(mentions: Mentions, votes: Votes, nesting: bool) -> Flags:
+    a, b = mentions.overlaps
+    clash = (mentions.end[b] > mentions.end[a]) | (not nesting)
+    decided = np.bincount(votes.row, votes.weight == np.inf, len(mentions)) > 0
+    strength = mentions.confidence + (decided & mentions.ruled)
+    return without_clashes(mentions.confidence > 0, a[clash], b[clash], strength)
+
+
+def with_individuals(mentions: Mentions) -> Mentions:
+    """Link each mention whose name is that of one individual of a fitting class."""
+    votes, schema = _on(mentions), mentions.spans.knowledge.schema
+    votes = votes.only(votes.kind == NAME)
+    types = mentions.type[votes.row]
+    fitting = schema.is_subclass(types, votes.classes) | schema.is_subclass(votes.classes, types)
+    votes = votes.only(fitting | (types < 0))
+    votes = votes.only(rank_in_group(votes.row, votes.classes != mentions.type[votes.row]) == 0)
+    individual = mentions.individual.copy()
+    individual[votes.row] = votes.individual
+    return replace(mentions, individual=individual)
