@@ -57,13 +57,17 @@ class Relation(Struct, omit_defaults=True, gc=False):
 
 
 class Document(Struct, omit_defaults=True, kw_only=True):
-    """A text and what is known about it. A layer missing from `layers` is unknown, not empty."""
+    """A text and what is known about it. A layer missing from `layers` is unknown, not empty.
+
+    `pages` holds the offset at which each page starts.
+    """
 
     id: str = ""
     text: str
     meta: dict[str, Any] = field(default_factory=dict)
     tokens: list[Span] | None = None
     sentences: list[Span] | None = None
+    pages: list[int] | None = None
     layers: list[Layer] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)

@@ -9,7 +9,7 @@ from typer import Option
 
 from iobie_py.cli import options
 from iobie_py.document import Document
-from iobie_py.errors import SettingsError
+from iobie_py.errors import CorpusError
 
 if TYPE_CHECKING:
     from iobie_py.knowledge import Schema
@@ -30,25 +30,37 @@ def extract(
     to: options.To = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    coreference: options.Coreference = None,
     jobs: options.Jobs = None,
 ) -> None:
-    """Extract a knowledge graph from documents."""
-    from iobie_py.cli.console import report_gaps
-    from iobie_py.formats import read
+    """Extract a knowledge graph from documents. A bad one is named and left out."""
+    from iobie_py.cli.console import report_gaps, say
+    from iobie_py.export import target_of
+    from iobie_py.formats import Reader
     from iobie_py.model import load
 
+    refused: list[CorpusError] = []
+
+    def leave_out(error: CorpusError) -> None:
+        refused.append(error)
+        say(f"error: {error}")
+
+    target = target_of(output, to)
     extractor = load(model, ontologies=ontology or [])
     if ontology:
         report_gaps(extractor.knowledge.schema)
+    reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
     documents = extractor.extract(
-        read(*inputs, format=format, encoding=encoding),
-        rounds=rounds,
-        given=given,
-        min_confidence=min_confidence,
-        jobs=jobs,
+        reader.read(*inputs), rounds=rounds, given=given, min_confidence=min_confidence, jobs=jobs
     )
     sources = [*inputs, *filter(None, [model]), *(ontology or [])]
-    _write(documents, extractor.knowledge.schema, output, sources, to, evidence, base)
+    _write(documents, extractor.knowledge.schema, output, sources, target, evidence, base)
+    if refused:
+        raise CorpusError(
+            f"{len(refused):,} bad document(s) or file(s) were left out; the rest were extracted",
+            "mend those named above, and run again",
+        )
 
 
 def convert(
@@ -60,15 +72,20 @@ def convert(
     to: options.To = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    coreference: options.Coreference = None,
 ) -> None:
-    """Write a corpus, with its own annotations, as JSON Lines or RDF."""
+    """Write a corpus, with its own annotations, in another format."""
     from iobie_py.document import labels
-    from iobie_py.formats import read
+    from iobie_py.export import target_of
+    from iobie_py.formats import Reader
     from iobie_py.knowledge import Knowledge, read_ontology
 
-    documents = list(read(*inputs, format=format, encoding=encoding))
+    target = target_of(output, to)
+    documents = list(Reader(format, encoding, coreference or (), text_column).read(*inputs))
     knowledge = Knowledge([read_ontology(path) for path in ontology or []], *labels(documents))
-    _write(documents, knowledge.schema, output, [*inputs, *(ontology or [])], to, evidence, base)
+    sources = [*inputs, *(ontology or [])]
+    _write(documents, knowledge.schema, output, sources, target, evidence, base)
 
 
 def _write(
@@ -76,26 +93,16 @@ def _write(
     schema: "Schema",
     output: Path,
     sources: list[Path],
-    to: options.To,
+    to: str,
     evidence: options.Evidence,
     base: str | None,
 ) -> None:
-    from iobie_py.cli.console import counted
-    from iobie_py.export import syntax_of, write_rdf
-    from iobie_py.formats import jsonl
-    from iobie_py.output import atomic_output
+    from iobie_py.cli.console import counted, say
+    from iobie_py.export import save
+    from iobie_py.formats.reading import listed
 
-    if to is None and output.suffix:
-        to = "jsonl" if output.suffix.lower() in (".jsonl", ".json") else syntax_of(output)
-        if to is None:
-            fix = "use .ttl, .nt, .jsonld, .rdf or .jsonl, or name the format with --to"
-            raise SettingsError(f"the extension {output.suffix} names no format", fix, output)
     if output != options.STANDARD_STREAM or not sys.stdout.isatty():
         documents = counted(documents, "Documents")
-    with atomic_output(output, inputs=sources) as stream:
-        if to == "jsonl":
-            jsonl.write(documents, stream)
-        else:
-            write_rdf(
-                documents, stream, schema, syntax=to or "turtle", evidence=evidence, base=base
-            )
+    lost = save(documents, output, schema, to=to, evidence=evidence, base=base, inputs=sources)
+    if lost:
+        say(f"note: {to} cannot hold: {listed(lost)}")

@@ -36,8 +36,28 @@ Seed = Annotated[int | None, Option(min=0, help="Decides the folds.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="every core")]
 Format = Annotated[str | None, Option(help="The input's format, if not the recognised one.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if not Unicode.")]
+Coreference = Annotated[
+    list[str] | None,
+    Option(metavar="RELATION", help="A relation that means 'the same entity'; may be repeated."),
+]
+TextColumn = Annotated[
+    str | None, Option(metavar="NAME", help="The column or field that holds the text.")
+]
 To = Annotated[
-    Literal["turtle", "ntriples", "jsonld", "rdfxml", "jsonl"] | None,
+    Literal[
+        "turtle",
+        "ntriples",
+        "jsonld",
+        "rdfxml",
+        "jsonl",
+        "brat",
+        "labelstudio",
+        "conll2012",
+        "conllu",
+        "dygie",
+        "docred",
+    ]
+    | None,
     Option(help="The output's format.", show_default="by extension, else turtle"),
 ]
 Evidence = Annotated[

@@ -28,7 +28,7 @@ def metadata(meta: Mapping[str, Any], notation: NTriples) -> Iterator[tuple[str,
     """Predicates and objects. Fields that Dublin Core lacks stay together, as a JSON object."""
     others = {}
     for key, field in meta.items():
-        term = _SYNONYMS.get(key, key)
+        term = _SYNONYMS.get(key.lower(), key.lower())
         if term not in _DUBLIN_CORE:
             others[key] = field
             continue

@@ -8,20 +8,11 @@ from collections.abc import Iterable, Mapping
 
 from iobie_py.errors import OntologyError
 from iobie_py.export.iris import LETTERS, is_iri
+from iobie_py.formats.namespaces import NAMESPACES
 
 Description = tuple[str, list[tuple[str, str]]]
 """A subject with its predicates and objects, each already spelt."""
 
-NAMESPACES = {
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
-    "xsd": "http://www.w3.org/2001/XMLSchema#",
-    "dcterms": "http://purl.org/dc/terms/",
-    "prov": "http://www.w3.org/ns/prov#",
-    "nif": "http://persistence.uni-leipzig.org/nlp2rdf/ontologies/nif-core#",
-    "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
-    "iobie": "urn:iobie:vocab:",
-}
 _DOCUMENT_PREFIX = "doc"
 _NEXT_PREDICATE = " ;\n    "
 _PREFIX = re.compile(r"([A-Za-z][A-Za-z0-9_-]*)?")

@@ -15,7 +15,7 @@ from pyoxigraph import Literal, Quad
 
 from iobie_py.errors import OutputError
 from iobie_py.export.iris import LETTERS
-from iobie_py.export.notation import NAMESPACES
+from iobie_py.formats.namespaces import NAMESPACES
 
 _FINAL_NAME = re.compile(f"[{LETTERS}_][{LETTERS}0-9_.-]*$")
 _STRING = NAMESPACES["xsd"] + "string"

@@ -10,7 +10,9 @@ from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.export.entities import complete_entities, entity_id
 from iobie_py.export.iris import DocumentIris, LocalNames, is_iri
 from iobie_py.export.metadata import metadata
-from iobie_py.export.notation import NAMESPACES, Description, NTriples, string
+from iobie_py.export.notation import Description, NTriples, string
+from iobie_py.formats.namespaces import NAMESPACES
+from iobie_py.formats.pages import with_pages
 
 Evidence = Literal["none", "spans", "text"]
 
@@ -42,7 +44,7 @@ def serialised(
         raise SettingsError(f"unknown evidence {evidence!r}", "use none, spans or text")
     iris, vocabulary = DocumentIris(base), _Vocabulary(terms, notation)
     for document in documents:
-        graph = _DocumentGraph(document, iris, vocabulary)
+        graph = _DocumentGraph(with_pages(document), iris, vocabulary)
         yield notation.text(graph.descriptions(evidence)).encode()
 
 

@@ -12,6 +12,11 @@ from iobie_py.errors import CorpusError
 from iobie_py.formats.files import Input
 from iobie_py.formats.layers import evident_layers
 
+MAX_DOCUMENT = 20_000_000  # characters
+MAX_SENTENCE = 2_000_000  # characters, where sentences are given; the engine cuts other text
+MAX_NESTING = 100  # mentions over one character, and levels of `meta`
+MAX_FILE = 1_000_000_000  # characters or unpacked bytes that have to be parsed in one piece
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OFFSETS = "count offsets in characters from 0, with the end exclusive and after the start"
 
@@ -24,9 +29,11 @@ def checked(document: Document, path: Input | None = None, line: int | None = No
     """
     try:
         copy = _well_typed_copy(document)
+        _check_limits(copy)
         copy.layers = list(dict.fromkeys(copy.layers)) or evident_layers([copy])
         copy.tokens = _segments(copy.tokens, "token", len(copy.text))
         copy.sentences = _segments(copy.sentences, "sentence", len(copy.text))
+        _check_pages(copy)
         _check_mentions(copy)
         _check_entities(copy)
         _name_singletons(copy)
@@ -35,6 +42,40 @@ def checked(document: Document, path: Input | None = None, line: int | None = No
         where = f"document {document.id!r}: " if document.id else ""
         raise CorpusError(where + error.problem, error.fix, path, line) from None
     return copy
+
+
+def too_large(what: str, limit: int, unit: str = "characters") -> CorpusError:
+    return CorpusError(f"{what} is over the limit of {limit:,} {unit}", "split it into parts")
+
+
+def _check_limits(document: Document) -> None:
+    if len(document.text) > MAX_DOCUMENT:
+        raise too_large("the text", MAX_DOCUMENT)
+    for start, end in document.sentences or ():
+        if min(end, len(document.text)) - max(start, 0) > MAX_SENTENCE:
+            raise too_large(f"sentence {start}-{end}", MAX_SENTENCE)
+    starts = sorted(mention.start for mention in document.mentions)
+    ends = sorted(mention.end for mention in document.mentions)
+    for start, end in zip(starts[MAX_NESTING:], ends, strict=False):
+        if start < end:
+            raise CorpusError(
+                f"more mentions overlap at offset {start} than the limit of {MAX_NESTING}",
+                "check their offsets, and remove repeated ones",
+            )
+    level: list[Any] = [document.meta]
+    for _ in range(MAX_NESTING):
+        containers = [v.values() if isinstance(v, dict) else v for v in level]
+        if not (level := [v for c in containers for v in c if isinstance(v, dict | list)]):
+            return
+    raise CorpusError(f"`meta` is nested over the limit of {MAX_NESTING} levels", "flatten it")
+
+
+def _check_pages(document: Document) -> None:
+    edges = [0, *(document.pages or ()), len(document.text)]
+    if edges != sorted(edges):
+        raise CorpusError(
+            "the pages are out of order or outside the text", "list the offset where each starts"
+        )
 
 
 def _well_typed_copy(document: Document) -> Document:

@@ -1,18 +1,18 @@
 """CoNLL-2012: a word a line, with chains in the last column, as in OntoNotes and LitBank."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from iobie_py.document import Document, Mention
 from iobie_py.formats.brackets import Brackets
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.source import Located, Source
+from iobie_py.formats.source import Found, Lines, Source
 from iobie_py.formats.words import Words
 
-_BEGIN = re.compile(r"#\s*begin document\s*\(?(.*?)\)?;?\s*(?:part\s+0*(\d*))?")
+_BEGIN = re.compile(r"#\s*begin document")
+_PART = re.compile(r"\bpart\s+(\d*)\Z")
 _END = re.compile(r"#\s*end document")
 _COLUMN = re.compile(r"[^ \t]+")
-_CHAIN = re.compile(r"\((\w+)(\))?|(\w+)\)")
+_CHAIN = re.compile(r"\((\w+)(\))?|\b(\w+)\)")
 _NAME_START = re.compile(r"\(([^()*]+)")
 _WORD_COLUMN, _NAME_COLUMN = 3, 10
 _ESCAPED = {"/.": ".", "/?": "?", "/-": "-"}
@@ -22,18 +22,24 @@ _FIX = (
 )
 
 
-def read(source: Source) -> Iterable[Located]:
-    return sharing_layers(_documents(source))
+def read(source: Source) -> Iterator[Found]:
+    return source.blocks(lambda line: _BEGIN.match(line.strip()), lambda run: _block(run, source))
 
 
-def _documents(source: Source) -> Iterator[Located]:
-    lines = source.lines()
+def _block(block: Lines, source: Source) -> Found | None:
+    lines, found = iter(block), None
     for number, line in lines:
-        if begin := _BEGIN.fullmatch(line.strip()):
-            name, part = begin.groups()
-            yield number, _document(f"{name}#{part}" if part else name, number, lines, source)
+        if begin := _BEGIN.match(line.strip()):
+            heading = line.strip()[begin.end() :]
+            part = _PART.search(heading)
+            name = heading[: part.start() if part else None].strip().removesuffix(";")
+            name = name.removeprefix("(").removesuffix(")")
+            if part and (digits := part[1].lstrip("0")):
+                name += f"#{digits}"
+            found = Found(number, _document(name, number, lines, source), "conll2012")
         elif line.strip() and not line.startswith("#"):
             raise source.error(number, "this line is outside any CoNLL-2012 document", _FIX)
+    return found
 
 
 def _document(name: str, first: int, lines: Iterator[tuple[int, str]], source: Source) -> Document:
@@ -48,8 +54,6 @@ def _document(name: str, first: int, lines: Iterator[tuple[int, str]], source: S
             sentence = []
             if _END.match(line):
                 return _annotated(name, words, chains, names)
-            if _BEGIN.fullmatch(line):
-                break
             continue
         columns = _COLUMN.findall(line)
         if len(columns) == 1:

@@ -1,21 +1,32 @@
 """CoNLL-U, with mentions and chains in `Entity=` as CorefUD and GUM write them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from urllib.parse import unquote
 
 from iobie_py.document import Document, Entity, Mention, Span
 from iobie_py.formats.brackets import Brackets
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.source import Located, Source
+from iobie_py.formats.layers import evident_layers
+from iobie_py.formats.source import Found, Lines, Source
 from iobie_py.formats.words import Words
 
 _DEFAULT_FIELDS = ["eid", "etype", "head", "other"]
+_META = {
+    "meta::title": "title",
+    "meta::author": "author",
+    "meta::date": "date",
+    "meta::dateCreated": "date",
+    "meta::source": "source",
+    "meta::sourceURL": "source",
+}
+_NOT_IDENTITY = {"Bridge": "bridging links", "SplitAnte": "split antecedents"}
 _ROW_ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
-_BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_BRACKET = re.compile(r"\(([^()]+)(\))?|(?<![^()])([^()]+)\)")
+_NEW_DOCUMENT = re.compile(r"\s*#\s*newdoc(?:[ _]id)?\s*(?:=(.*))?")
 _PART = re.compile(r"(.+)\[(\d+)/\d+\]")
-_ESCAPE = re.compile("%2[D89C]")
+_ESCAPE = re.compile("%(2[D89C05]|7C|0[9AD])")
 
 
 @dataclass
@@ -26,13 +37,14 @@ class _Row:
     size: int  # in words: 0 for an empty node, and more than 1 for a multiword token
 
 
-def read(source: Source) -> Iterable[Located]:
-    return sharing_layers(_documents(source))
+def read(source: Source) -> Iterator[Found]:
+    fields = list(_DEFAULT_FIELDS)  # a declaration holds for the documents after it too
+    return source.blocks(_NEW_DOCUMENT.fullmatch, lambda lines: _document(lines, fields, source))
 
 
-def _documents(source: Source) -> Iterator[Located]:
-    builder = _Builder(source, None, "", _DEFAULT_FIELDS)
-    for number, line in source.lines():
+def _document(lines: Lines, fields: list[str], source: Source) -> Found | None:
+    builder = _Builder(source, fields)
+    for number, line in lines:
         line = line.strip()
         if not line:
             builder.end_sentence()
@@ -41,16 +53,18 @@ def _documents(source: Source) -> Iterator[Located]:
         else:
             builder.end_sentence()
             key, _, value = (part.strip() for part in line[1:].partition("="))
-            if key in ("newdoc", "newdoc id", "newdoc_id"):
-                yield from builder.finish()
-                builder = _Builder(source, number, value, builder.fields)
-            elif key in ("newpar", "newpar id"):
+            if key in ("newpar", "newpar id"):
                 builder.gap = "\n\n"
             elif key == "global.Entity":
-                builder.fields = value.split("-")
-            elif key == "meta::title":
-                builder.meta["title"] = value
-    yield from builder.finish()
+                fields[:] = value.split("-")
+            elif key in _META:
+                builder.meta[_META[key]] = value
+    builder.end_sentence()
+    if not len(builder.words):
+        return None
+    start = _NEW_DOCUMENT.fullmatch(lines[0][1])
+    document = builder.document((start[1] or "").strip() if start else "")
+    return Found(lines[0][0] if start else None, document, "conllu")
 
 
 def _row(line: str, number: int, source: Source) -> _Row:
@@ -71,8 +85,8 @@ def _row(line: str, number: int, source: Source) -> _Row:
 class _Builder:
     """Collects one document."""
 
-    def __init__(self, source: Source, line: int | None, name: str, fields: list[str]) -> None:
-        self.source, self.line, self.name, self.fields = source, line, name, fields
+    def __init__(self, source: Source, fields: list[str]) -> None:
+        self.source, self.fields = source, fields
         self.meta: dict[str, str] = {}
         self.rows: list[_Row] = []
         self.gap = " "
@@ -84,15 +98,18 @@ class _Builder:
         position = len(self.words)
         for index, row in enumerate(rows):
             if row.size and position == len(self.words):  # else a multiword token gave its text
-                self._add_token(row, rows[index + 1 :] if row.size > 1 else [])
+                following = range(index + 1, len(rows) if row.size > 1 else 0)
+                self._add_token(row, map(rows.__getitem__, following))
             if row.size <= 1:
                 if "Entity" in row.misc:
                     self._add_brackets(row, position)
+                for key in _NOT_IDENTITY.keys() & row.misc.keys():
+                    self.source.unused[_NOT_IDENTITY[key]] += row.misc[key].count("<")
                 position += row.size
         self.words.end_sentence()
 
-    def _add_token(self, token: _Row, following: list[_Row]) -> None:
-        forms = [row.form for row in following if row.size == 1][: token.size]
+    def _add_token(self, token: _Row, following: Iterator[_Row]) -> None:
+        forms = list(islice((row.form for row in following if row.size == 1), token.size))
         if "".join(forms) == token.form:
             for index, form in enumerate(forms):
                 self.words.add(form, "" if index else self.gap)
@@ -117,12 +134,7 @@ class _Builder:
             if closes_at_once or not opening:
                 self.brackets.close(name, position + row.size, row.line)
 
-    def finish(self) -> Iterator[Located]:
-        self.end_sentence()
-        if len(self.words):
-            yield self.line, self._document()
-
-    def _document(self) -> Document:
+    def document(self, document_id: str) -> Document:
         found: list[tuple[str, dict[str, str], list[Span]]] = []
         unfinished: dict[str, list[Span]] = {}
         for name, start, end, fields in self.brackets.pairs():
@@ -140,15 +152,17 @@ class _Builder:
         mentions, links = [], {}
         for entity, fields, spans in found:
             if spans:
-                type = fields.get("etype") or fields.get("entity")
+                type = fields.get("etype") or fields.get("entity") or None
                 fragments = spans if len(spans) > 1 else None
                 mentions.append(Mention(spans[0][0], spans[-1][1], type, entity, None, fragments))
                 if fields.get("identity"):
                     links[entity] = fields["identity"]
-        document = self.words.document(self.name, mentions)
+            else:
+                self.source.unused["mentions of empty nodes"] += 1
+        document = self.words.document(document_id, mentions)
         document.meta = dict(self.meta)
         document.entities = [Entity(entity, link=link) for entity, link in links.items()]
-        document.layers = ["mentions", "coreference"] if mentions else []
+        document.layers = evident_layers([document])
         if mentions and "identity" in self.fields:
             document.layers.append("links")
         return document

@@ -1,12 +1,11 @@
 """DocRED: words by sentence, entities as lists of mentions, and relations between entities."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct, field
 
-from iobie_py.document import Document, Mention, Relation
-from iobie_py.formats.records import annotated_records
-from iobie_py.formats.source import Located, Source
+from iobie_py.document import Mention, Relation
+from iobie_py.formats.records import Record
+from iobie_py.formats.source import Found
+from iobie_py.formats.standoff import UNTYPED
 from iobie_py.formats.words import Words
 
 _FIX = (
@@ -34,11 +33,8 @@ class _Record(Struct):
     labels: list[_Label] = []
 
 
-def read(source: Source) -> Iterable[Located]:
-    return annotated_records(source, _Record, _document, _FIX)
-
-
-def _document(record: _Record, source: Source, line: int) -> Document:
+def document(raw: Record) -> Found:
+    record = raw.shaped(_Record, _FIX)
     words = Words()
     sentences: dict[int, tuple[int, int]] = {}
     for number, sentence in enumerate(record.sents):
@@ -52,12 +48,12 @@ def _document(record: _Record, source: Source, line: int) -> Document:
             start, end = vertex.pos
             if not 0 <= start < end <= size:
                 problem = f"[{start}, {end}] is no range of words in sentence {vertex.sent_id}"
-                raise source.error(line, f"document {record.title!r}: {problem}", _FIX)
+                raise raw.error(f"document {record.title!r}: {problem}", _FIX)
             if span := words.span(offset + start, offset + end):
-                mentions.append(Mention(*span, vertex.type, f"e{number}"))
+                type = None if vertex.type == UNTYPED else vertex.type
+                mentions.append(Mention(*span, type, f"e{number}"))
 
     document = words.document(record.title, mentions)
-    document.layers = ["mentions", "coreference"] if mentions else []
     facts = dict.fromkeys((label.r, f"e{label.h}", f"e{label.t}") for label in record.labels)
     document.relations = [Relation(*fact) for fact in facts]
-    return document
+    return Found(raw.line, document, "docred" if "vertexSet" in raw.fields else None)

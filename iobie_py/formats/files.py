@@ -1,63 +1,149 @@
 """Which files the inputs stand for, and the name by which each is known."""
 
-import logging
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from iobie_py.errors import CorpusError
 
 Input = str | os.PathLike[str]
 
 STDIN = Path("-")
-EXTENSIONS: dict[str, str | None] = {  # None leaves the format to the content
-    "": None,
-    ".txt": None,
-    ".text": None,
-    ".md": None,
-    ".conll": None,
-    ".json": "jsonl",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".conllu": "conllu",
-    ".pubtator": "pubtator",
+# The extensions that a folder contributes, with the format unless the content shows another.
+EXTENSIONS = {
+    "": "text",
+    ".txt": "text",
+    ".text": "text",
+    ".md": "markdown",
+    ".markdown": "markdown",
     ".htm": "html",
     ".html": "html",
     ".xhtml": "html",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".pdf": "pdf",
+    ".docx": "docx",
+    ".json": "json",
+    ".jsonl": "json",
+    ".ndjson": "json",
+    ".conll": "tags",
+    ".bio": "tags",
+    ".iob": "tags",
+    ".iob2": "tags",
+    ".conllu": "conllu",
+    ".pubtator": "pubtator",
+    ".spacy": "spacy",
+    ".nif": "nif",
+    ".ann": "brat",
+    ".a1": "brat",
+    ".a2": "brat",
+    ".sgm": "ace",
+    ".apf.xml": "ace",
 }
+# In a folder these are more often graphs and ontologies than documents.
+RDF_EXTENSIONS = (".ttl", ".nt", ".rdf", ".jsonld")
+_TEXT_BESIDE = {".ann": ".txt", ".a1": ".txt", ".a2": ".txt", ".apf.xml": ".sgm"}
 _PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notice)(\.\w+)*", re.IGNORECASE)
+_HIDDEN = (".", "~$", "__MACOSX")  # Word marks an open document with a file ~$name.docx
 
-logger = logging.getLogger(__name__)
+
+class File(NamedTuple):
+    path: Path
+    folder: Path | None
+    """The input folder in which it was found; None if the user named the file."""
 
 
 def extension(path: Path) -> str:
     """The extension in lower case, looking through `.gz`."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    name = path.name.lower().removesuffix(".gz")
+    suffix = ".apf.xml" if name.endswith(".apf.xml") else Path(name).suffix
     return ".conll" if suffix.endswith("_conll") else suffix  # OntoNotes: .v4_gold_conll
 
 
 def input_files(inputs: Iterable[Input]) -> list[Path]:
-    """The files that reading these inputs opens, in order. Standard input is `Path("-")`."""
-    return [file for given in inputs for file in _files_of(Path(given))]
+    """The files that hold the inputs' documents, in order. Standard input is `Path("-")`."""
+    return [file.path for file in find_files(inputs)[0]]
 
 
-def folder_contents(folder: Path) -> tuple[list[Path], list[Path]]:
+def find_files(inputs: Iterable[Input], *, rdf: bool = False) -> tuple[list[File], list[Path]]:
+    """The files to read, and those of folders that are left out for their extension.
+
+    A file of annotations stands for the text beside it, which is listed once.
+    """
+    found: list[File] = []
+    left_out: list[Path] = []
+    for given in map(Path, inputs):
+        try:
+            if given != STDIN:
+                given.stat()
+            if given == STDIN or not given.is_dir():
+                found.append(File(given, None))
+                continue
+            files, others = folder_contents(given, rdf=rdf)
+        except OSError as error:
+            raise unreadable(error, error.filename or given) from None
+        if not files:
+            fix = f"name the files themselves, or end them in {', '.join(filter(None, EXTENSIONS))}"
+            raise CorpusError("the folder holds no documents", fix, given)
+        found += [File(file, given) for file in files]
+        left_out += others
+    return list(_as_texts(found)), left_out
+
+
+def folder_contents(folder: Path, *, rdf: bool = False) -> tuple[list[Path], list[Path]]:
     """The files below a folder that are read, and those left out for their extension."""
+    wanted = {*EXTENSIONS, *(RDF_EXTENSIONS if rdf else ())}
     files = sorted(_visible_files(folder))
     return (
-        [file for file in files if extension(file) in EXTENSIONS],
-        [file for file in files if extension(file) not in EXTENSIONS],
+        [file for file in files if extension(file) in wanted],
+        [file for file in files if extension(file) not in wanted and file.suffix != ".conf"],
     )
 
 
-def identity(path: Path) -> str:
-    """The path from the working directory or, outside it, from the parent of its folder."""
+def annotation_files(text: Path) -> list[Path]:
+    """The stand-off annotations that lie beside a text."""
+    kind = extension(text)
+    found = (_sibling(text, suffix) for suffix, of in _TEXT_BESIDE.items() if of == kind)
+    return [path for path in found if path]
+
+
+def text_file(path: Path) -> Path:
+    """The text that a file of annotations belongs to; any other file is its own."""
+    suffix = _TEXT_BESIDE.get(extension(path))
+    return (suffix and _sibling(path, suffix)) or path
+
+
+def identities(paths: Iterable[Path]) -> dict[Path, str]:
+    """Each path from the working directory or, outside it, from the parent of its folder.
+
+    Where two files would share a name, those outside take as many more folders as it needs.
+    """
     # The file's own name stays unresolved: a link is known by what the user called it.
-    located = path.parent.resolve() / path.name
-    inside = located.is_relative_to(Path.cwd())
-    relative = located.relative_to(Path.cwd() if inside else located.parent.parent)
-    return os.fsencode(relative.as_posix()).decode(errors="backslashreplace")
+    located = {path: path.parent.resolve() / path.name for path in paths}
+    here = Path.cwd()
+    roots = {f: here if f.is_relative_to(here) else f.parent.parent for f in located.values()}
+    while True:
+        namesakes = defaultdict(list)
+        for file, root in roots.items():
+            namesakes[file.relative_to(root)].append(file)
+        wider = {
+            file: roots[file].parent
+            for files in namesakes.values()
+            for file in files
+            if len(files) > 1 and not file.is_relative_to(here) and roots[file].name
+        }
+        if not wider:
+            break
+        roots |= wider
+    return {
+        path: os.fsencode(file.relative_to(roots[file]).as_posix()).decode(
+            errors="backslashreplace"
+        )
+        for path, file in located.items()
+    }
 
 
 def unreadable(error: OSError, path: Input) -> CorpusError:
@@ -66,26 +152,21 @@ def unreadable(error: OSError, path: Input) -> CorpusError:
     )
 
 
-def _files_of(path: Path) -> list[Path]:
-    try:
-        if path == STDIN:
-            return [path]
-        path.stat()
-        if not path.is_dir():
-            return [path]
-        files, others = folder_contents(path)
-    except OSError as error:
-        raise unreadable(error, error.filename or path) from None
-    if not files:
-        raise CorpusError(
-            "the folder holds no documents",
-            f"name the files themselves, or end them in {', '.join(filter(None, EXTENSIONS))}",
-            path,
-        )
-    if others:
-        kinds = ", ".join(sorted({extension(file) for file in others}))
-        logger.warning("%s: skipped %d file(s) of other kinds (%s)", path, len(others), kinds)
-    return files
+def _as_texts(files: list[File]) -> Iterator[File]:
+    listed = {file.path for file in files}
+    for file in files:
+        text = text_file(file.path)
+        if text == file.path or text not in listed:
+            listed.add(text)
+            yield file._replace(path=text)
+
+
+def _sibling(path: Path, suffix: str) -> Path | None:
+    stem = re.sub(rf"(?i){re.escape(extension(path))}(\.gz)?\Z", "", path.name)
+    for ending in (suffix, suffix.upper(), f"{suffix}.gz", f"{suffix}.gz".upper()):
+        if os.path.isfile(sibling := path.with_name(stem + ending)):  # noqa: PTH113
+            return sibling  # unlike Path.is_file, this is content with a name that is too long
+    return None
 
 
 def _visible_files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -93,9 +174,13 @@ def _visible_files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterat
     if real in above:  # a link back to an enclosing folder
         return
     for entry in folder.iterdir():
-        if entry.name.startswith("."):
+        if entry.name.startswith(_HIDDEN):
             continue
         if entry.is_dir():
             yield from _visible_files(entry, above | {real})
-        elif entry.is_file() and not _PAPERWORK.fullmatch(entry.name):
+        elif entry.is_file() and not _is_paperwork(entry):
             yield entry
+
+
+def _is_paperwork(file: Path) -> bool:
+    return bool(_PAPERWORK.fullmatch(file.name)) and extension(file) not in _TEXT_BESIDE

@@ -1,11 +1,13 @@
 """HTML: the text that a browser shows, with a blank line between blocks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from html.parser import HTMLParser
 
 from iobie_py.document import Document
-from iobie_py.formats.source import Located, Source
+from iobie_py.formats import checks
+from iobie_py.formats.source import Found, Source
 
 _UNSHOWN = {"script", "style", "template", "noscript", "title", "svg", "iframe", "select"}
 _VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr")
@@ -14,20 +16,32 @@ _BLOCK = re.compile(
     "footer|form|h[1-6]|header|hr|li|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul"
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_META = {
+    "author": "author",
+    "date": "date",
+    "dc.date": "date",
+    "dcterms.date": "date",
+    "article:published_time": "date",
+    "og:url": "source",
+}
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 
 
-def read(source: Source) -> Iterator[Located]:
+def read(source: Source) -> Iterator[Found]:
     page = _VisibleText()
+    markup = source.text(checks.MAX_FILE)
     try:
-        page.feed(source.text())
+        page.feed(markup)
         page.close()
     except (AssertionError, ValueError) as error:  # how html.parser refuses broken markup
         raise source.error(page.getpos()[0], f"malformed HTML: {error}", "mend the tag") from None
     blocks = ("\n".join(filter(None, map(_collapsed, block))) for block in page.blocks)
-    title = _collapsed(page.title)
-    meta = {"title": title} if title else {}
-    yield None, Document(text="\n\n".join(filter(None, blocks)), meta=meta)
+    meta = {
+        key: value
+        for key, value in (page.meta | {"title": _collapsed(page.title)}).items()
+        if value
+    }
+    yield Found(None, Document(text="\n\n".join(filter(None, blocks)), meta=meta))
 
 
 def _collapsed(pieces: list[str]) -> str:
@@ -40,6 +54,8 @@ class _VisibleText(HTMLParser):
         self.blocks: list[list[list[str]]] = [[[]]]  # blocks of lines of pieces
         self.title: list[str] = []
         self._open: list[tuple[str, bool]] = []  # each element, and whether it is hidden
+        self._open_count: Counter[str] = Counter()
+        self.meta: dict[str, str] = {}
 
     @property
     def _hidden(self) -> bool:
@@ -47,25 +63,35 @@ class _VisibleText(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag in ("p", "li", "td", "option") and self._open and self._open[-1][0] == tag:
-            self._open.pop()  # their end tags are optional
+            self._close(tag)  # their end tags are optional
         self._break_at(tag)
+        attributes = dict(attrs)
+        if tag == "meta":
+            name = (attributes.get("name") or attributes.get("property") or "").lower()
+            if name in _META:
+                self.meta.setdefault(_META[name], attributes.get("content") or "")
         if not _VOID.fullmatch(tag):
-            attributes = dict(attrs)
             styled_away = _HIDING_STYLE.search(attributes.get("style") or "") is not None
             hidden = self._hidden or tag in _UNSHOWN or "hidden" in attributes or styled_away
             self._open.append((tag, hidden))
+            self._open_count[tag] += 1
 
     def handle_endtag(self, tag: str) -> None:
         self._break_at(tag)
-        for depth in reversed(range(len(self._open))):
-            if self._open[depth][0] == tag:
-                del self._open[depth:]
-                break
+        if self._open_count[tag]:
+            self._close(tag)
+
+    def _close(self, tag: str) -> None:
+        """Close the innermost such element, and any that were left open inside it."""
+        closed = None
+        while closed != tag:
+            closed, _ = self._open.pop()
+            self._open_count[closed] -= 1
 
     def handle_data(self, data: str) -> None:
         if not self._hidden:
             self.blocks[-1][-1].append(data)
-        elif self._open[-1][0] == "title" and all(tag != "svg" for tag, _ in self._open):
+        elif self._open[-1][0] == "title" and not self._open_count["svg"]:
             self.title.append(data)
 
     def _break_at(self, tag: str) -> None:

@@ -1,44 +1,35 @@
 """JSON Lines, the native format: one document a line, for input and output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import BinaryIO
 
-import msgspec
-
 from iobie_py.document import Document
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.records import records, shaped
-from iobie_py.formats.source import Located, Source
+from iobie_py.formats.pages import with_pages
+from iobie_py.formats.records import Record, plain_fields, write_lines
+from iobie_py.formats.source import Found
 
 _FIX = (
     'write documents like {"id": "d1", "text": "Ada left.", '
-    '"mentions": [{"start": 0, "end": 3, "type": "Person", "entity": "e1"}]}'
+    '"mentions": [{"start": 0, "end": 3, "type": "Person", "entity": "e1"}]}, '
+    "or name the field that holds the text with --text-column"
 )
+_ANNOTATIONS = ("layers", "mentions", "entities", "relations")
 
 
-def read(source: Source) -> Iterator[Located]:
-    """Stream the documents until one is annotated without stating its layers.
-
-    Those depend on the rest of the file, so from there on documents are held back.
-    """
-    held: list[Located] = []
-    undecided: list[Located] = []
-    for line, record in records(source):
-        if type(record.get("id")) is int:
-            record["id"] = str(record["id"])
-        document = shaped(record, Document, source, line, _FIX)
-        if "mentions" in record and not document.layers:
-            undecided.append((line, document))
-        if undecided:
-            held.append((line, document))
-        else:
-            yield line, document
-    sharing_layers(undecided)
-    yield from held
+def document(record: Record) -> Found:
+    fields, settings = record.fields, record.source.settings
+    if type(fields.get("id")) is int:
+        fields["id"] = str(fields["id"])
+    if settings.text_column in fields:
+        fields["text"] = fields.pop(str(settings.text_column))
+    for name in () if settings.annotations else _ANNOTATIONS:
+        fields.pop(name, None)
+    document = record.shaped(Document, _FIX)
+    document.meta = plain_fields(fields, without=Document.__struct_fields__) | document.meta
+    undecided = "mentions" in fields and not document.layers
+    return Found(record.line, document, "jsonl" if undecided else None)
 
 
 def write(documents: Iterable[Document], stream: BinaryIO) -> None:
     """Write one line of UTF-8 per document."""
-    encoder = msgspec.json.Encoder()
-    for document in documents:
-        stream.write(encoder.encode(document) + b"\n")
+    write_lines(map(with_pages, documents), stream)

@@ -1,10 +1,9 @@
-"""Which layers were annotated, where a file does not say."""
+"""Which layers were annotated, where a corpus does not say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from iobie_py.document import Document, Layer
-from iobie_py.formats.source import Located
 
 
 def evident_layers(documents: Iterable[Document]) -> list[Layer]:
@@ -24,10 +23,8 @@ def evident_layers(documents: Iterable[Document]) -> list[Layer]:
     return [layer for layer in get_args(Layer) if layer in found]
 
 
-def sharing_layers(located: Iterable[Located]) -> list[Located]:
-    """A file is annotated as a whole: a document without a layer that others have is empty."""
-    located = list(located)
-    layers = evident_layers(document for _, document in located)
-    for _, document in located:
+def share_layers(documents: Sequence[Document]) -> None:
+    """A corpus is annotated as a whole: a document without a layer that others have is empty."""
+    layers = evident_layers(documents)
+    for document in documents:
         document.layers = list(layers)
-    return located

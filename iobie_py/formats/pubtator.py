@@ -1,14 +1,14 @@
 """PubTator: a title and an abstract, mentions of concepts, and relations between concepts."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from iobie_py.document import Document, Entity, Mention, Relation
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.source import Located, Source
+from iobie_py.formats.source import Found, Lines, Source
 from iobie_py.formats.words import in_reading_order
 
 _PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)")
+_TITLE = re.compile(r"[^\s|]+\|t\|")
 _OFFSET = re.compile(r"[0-9]{1,12}")
 # Variant ids such as c|SUB|C|677|T hold the separator of composite mentions themselves.
 _CONCEPT_LIST = re.compile(r"[\w:-]*\d([|,][\w:-]*\d)+")
@@ -19,21 +19,18 @@ _FIX = (
 )
 
 
-def read(source: Source) -> Iterable[Located]:
-    return sharing_layers(_documents(source))
+def read(source: Source) -> Iterator[Found]:
+    return source.blocks(_TITLE.match, lambda lines: _document(lines, source))
 
 
-def _documents(source: Source) -> Iterator[Located]:
-    first, document = 0, None
-    for number, line in source.lines():
+def _document(lines: Lines, source: Source) -> Found:
+    document = None
+    for number, line in lines:
         if not line.strip():
             continue
         passage = _PASSAGE.fullmatch(line)
         columns = [column.strip() for column in line.rstrip().split("\t")]
         if passage and passage[2] == "t":
-            if document:
-                yield first, _with_entities(document)
-            first = number
             document = Document(id=passage[1], text=passage[3], meta={"title": passage[3]})
         elif not document or document.id != (passage[1] if passage else columns[0]):
             raise source.error(number, "this line does not follow its document's title", _FIX)
@@ -43,10 +40,12 @@ def _documents(source: Source) -> Iterator[Located]:
             document.mentions += _mentions(columns, document.text, source, number)
         elif len(columns) >= 4 and not columns[1].lstrip("-").isdigit():
             document.relations.append(Relation(columns[1], columns[2], columns[3]))
+            # BioRED's "Novel" or "No" says whether a finding is new, not whether it holds.
+            source.unused["attributes"] += len(columns) > 4
         else:
             raise source.error(number, "this is neither a mention nor a relation", _FIX)
-    if document:
-        yield first, _with_entities(document)
+    assert document  # a block begins with a line that is not blank
+    return Found(lines[0][0], _with_entities(document), "pubtator")
 
 
 def _mentions(columns: list[str], text: str, source: Source, line: int) -> list[Mention]:

@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
-from iobie_py.document import Document
 from iobie_py.errors import CorpusError
-from iobie_py.formats.layers import sharing_layers
-from iobie_py.formats.source import Located, Source
+from iobie_py.formats import checks
+from iobie_py.formats.source import Found, Source
 
 Shape = TypeVar("Shape")
 
@@ -19,45 +19,69 @@ _SEPARATOR = re.compile(r"[\s,]*")
 _FIX = "write one JSON object a line, or one array of objects"
 
 
-def records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object, without its null fields, and the line on which it starts."""
-    values = _from_whole_file if _SPANS_LINES.match(source.head) else _from_lines
-    for line, value in values(source):
+@dataclass
+class Record:
+    """One object, without its null fields."""
+
+    fields: dict[str, Any]
+    source: Source
+    line: int
+
+    def shaped(self, shape: type[Shape], fix: str) -> Shape:
+        try:
+            # Tables export 3 as 3.0 or "3".
+            return msgspec.convert(self.fields, shape, strict=False)
+        except (msgspec.ValidationError, UnicodeError) as error:
+            raise self.error(str(error), fix) from None
+
+    def error(self, problem: str, fix: str) -> CorpusError:
+        return self.source.error(self.line, problem, fix)
+
+
+def records(source: Source, build: Callable[[Record], Found]) -> Iterator[Found]:
+    def from_value(line: int, value: Any) -> Found:
         if not isinstance(value, dict):
             raise source.error(line, "this is not a JSON object", _FIX)
-        yield line, {key: field for key, field in value.items() if field is not None}
+        return build(Record({k: v for k, v in value.items() if v is not None}, source, line))
+
+    def from_line(number: int, line: str) -> Found:
+        source.check_decoded(number, line)
+        try:
+            value = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise _malformed(source, number, error) from None
+        return from_value(number, value)
+
+    if _SPANS_LINES.match(source.head):
+        return source.each(_values(source), lambda located: from_value(*located))
+    lines = ((number, line) for number, line in source.lines() if line.strip())
+    return source.each(lines, lambda located: from_line(*located))
 
 
-def shaped(
-    record: dict[str, Any], shape: type[Shape], source: Source, line: int, fix: str
-) -> Shape:
-    try:
-        return msgspec.convert(record, shape, strict=False)  # tables export 3 as 3.0 or "3"
-    except (msgspec.ValidationError, UnicodeError) as error:
-        raise source.error(line, str(error), fix) from None
+def plain_fields(fields: dict[str, Any], *, without: Collection[str]) -> dict[str, Any]:
+    """The strings and numbers among a record's other fields, which describe its document."""
+    return {
+        key: value
+        for key, value in fields.items()
+        if key not in without and isinstance(value, str | int | float) and value != ""
+    }
 
 
-def annotated_records(
-    source: Source, shape: type[Shape], build: Callable[[Shape, Source, int], Document], fix: str
-) -> list[Located]:
-    """The documents of a corpus format whose records have one shape and state no layers."""
-    return sharing_layers(
-        (line, build(shaped(record, shape, source, line, fix), source, line))
-        for line, record in records(source)
-    )
+def write_lines(values: Iterable[Any], stream: BinaryIO) -> None:
+    encoder = msgspec.json.Encoder()
+    for value in values:
+        stream.write(encoder.encode(value) + b"\n")
 
 
-def _from_lines(source: Source) -> Iterator[tuple[int, Any]]:
-    for number, line in source.lines():
-        if line.strip():
-            try:
-                yield number, json.loads(line)
-            except (ValueError, RecursionError) as error:
-                raise _malformed(source, number, error) from None
+def write_array(values: Iterable[Any], stream: BinaryIO) -> None:
+    stream.write(b"[")
+    for number, value in enumerate(values):
+        stream.write((b",\n" if number else b"\n") + msgspec.json.encode(value))
+    stream.write(b"\n]\n")
 
 
-def _from_whole_file(source: Source) -> Iterator[tuple[int, Any]]:
-    text = source.text().rstrip()
+def _values(source: Source) -> Iterator[tuple[int, Any]]:
+    text = source.text(checks.MAX_FILE).rstrip()
     in_array = source.head.startswith("[")
     position = text.index("[") + 1 if in_array else 0
     decoder, line, counted = json.JSONDecoder(), 1, 0
@@ -75,6 +99,8 @@ def _from_whole_file(source: Source) -> Iterator[tuple[int, Any]]:
 
 
 def _malformed(source: Source, line: int, error: Exception) -> CorpusError:
+    if isinstance(error, RecursionError):
+        return source.error(line, "the JSON is nested too deeply", "flatten it")
     cause = (
         f"{error.msg} (column {error.colno})" if isinstance(error, json.JSONDecodeError) else error
     )

@@ -53,10 +53,11 @@ class Words:
         """The offsets of a half-open range of words; None if it is no range or holds no text."""
         if not 0 <= start < end <= len(self):
             return None
-        spans = [span for span in self._spans[start:end] if span]
-        return (spans[0][0], spans[-1][1]) if spans else None
+        first = next(filter(None, map(self._spans.__getitem__, range(start, end))), None)
+        last = next(filter(None, map(self._spans.__getitem__, reversed(range(start, end)))), None)
+        return (first[0], last[1]) if first and last else None
 
-    def document(self, name: str, mentions: Sequence[Mention]) -> Document:
+    def document(self, name: str, mentions: Sequence[Mention] = ()) -> Document:
         return Document(
             id=name,
             text="".join(self._pieces),

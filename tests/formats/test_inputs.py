@@ -22,11 +22,12 @@ def save(name, data=b"Ada left."):
 
 def test_folders_are_walked_in_order_without_paperwork(caplog):
     wanted = ["in/a/z.TXT", "in/b.txt", "in/license_deal.txt"]
-    for name in [*wanted, "in/README.md", "in/LICENSE", "in/.x.txt", "in/.git/a", "in/c.pdf"]:
+    for name in [*wanted, "in/README.md", "in/LICENSE", "in/.x.txt", "in/.git/a", "in/c.png"]:
         save(name)
     Path("in/a/loop").symlink_to("..")
     assert input_files(["in"]) == list(map(Path, wanted))
-    assert "skipped 1 file(s) of other kinds (.pdf)" in caplog.text
+    assert [document.id for document in read("in")] == wanted
+    assert "skipped: .png files (1)" in caplog.text
 
 
 def test_identity_is_a_relative_path_however_the_file_is_named():

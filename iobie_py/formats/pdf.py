@@ -1,0 +1,81 @@
+"""PDF: the text of its pages, with a blank line where the layout leaves space between lines."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from statistics import median_low
+from typing import Any
+
+from iobie_py.document import Document
+from iobie_py.formats import checks
+from iobie_py.formats.source import Found, Source
+
+_DAY = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
+_LINE = re.compile(r"\S[^\r\n]*")
+_PARAGRAPH_GAP = 1.25  # times the page's usual step from line to line
+_WIDEST_STEP = 2.2  # times a line's height: a little over double spacing
+# PDFium marks a hyphen at a line's end with one of the first two.
+_SPELT_OUT = str.maketrans(
+    {"\x02": "", "\ufffe": "", "\0": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+)
+
+
+def read(source: Source) -> Iterator[Found]:
+    try:
+        import pypdfium2  # type: ignore[import-untyped]
+    except ImportError:
+        raise source.missing_extra("PDF") from None
+
+    pages, size = [], 0
+    try:
+        with pypdfium2.PdfDocument(source.data()) as pdf:
+            meta = _meta(pdf)
+            for page in pdf:
+                pages.append(_text(page.get_textpage(), pypdfium2.raw) + "\n")
+                page.close()
+                if (size := size + len(pages[-1])) > checks.MAX_DOCUMENT:
+                    raise source.too_large("the text", checks.MAX_DOCUMENT, "characters")
+    except pypdfium2.PdfiumError as error:
+        fix = "save an intact copy without a password"
+        raise source.error(None, f"the PDF cannot be opened: {error}", fix) from None
+    if not "".join(pages).strip():
+        fix = "if it is a scan, add a text layer with an OCR program"
+        raise source.error(None, "the PDF holds no text", fix)
+    source.settings.skipped["PDF pages without text"] += sum(page.isspace() for page in pages)
+    starts = [0, *accumulate(map(len, pages[:-1]))]
+    yield Found(None, Document(text="".join(pages), meta=meta, pages=starts))
+
+
+def _meta(pdf: Any) -> dict[str, str]:
+    try:
+        title, author, date = map(pdf.get_metadata_value, ("Title", "Author", "CreationDate"))
+    except UnicodeError:  # the text is worth having without them
+        return {}
+    day = _DAY.match(date)
+    meta = {"title": title, "author": author, "date": "-".join(day.groups()) if day else ""}
+    return {key: value.strip() for key, value in meta.items() if value.strip()}
+
+
+def _text(page: Any, pdfium: Any) -> str:
+    # One by one, since only then is a character's index that of its box.
+    codes = (pdfium.FPDFText_GetUnicode(page, index) for index in range(page.count_chars()))
+    characters = "".join(chr(min(code, 0x10FFFF)) for code in codes)
+    lines = list(_LINE.finditer(characters))
+    if not lines:
+        return ""
+    # A hyphenated line runs on into the next, so its two ends can be at different heights.
+    first, last = (
+        [page.get_charbox(index, loose=True) for index in indices]
+        for indices in (
+            [line.start() for line in lines],
+            [line.start() + len(line[0].rstrip()) - 1 for line in lines],
+        )
+    )
+    steps = [last[above][1] - first[below][1] for above, below in pairwise(range(len(lines)))]
+    usual = median_low([step for step in steps if step > 0] or [0])
+    parts = [lines[0][0].rstrip()]
+    for line, step, (_, bottom, _, top) in zip(lines[1:], steps, first[1:], strict=True):
+        apart = step > min(_PARAGRAPH_GAP * usual, _WIDEST_STEP * (top - bottom))
+        parts += "\n\n" if apart else "\n", line[0].rstrip()
+    paired = "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return paired.translate(_SPELT_OUT)

@@ -1,0 +1,1 @@
+"""Documents to annotation formats. Each writer counts what its format cannot hold."""
