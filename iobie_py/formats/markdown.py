@@ -33,6 +33,7 @@ def read(source: Source) -> Iterator[Found]:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("text_join")
     starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
     blocks: list[list[Span]] = []
+    headings: list[slice] = []
     reached, tokens = 0, parser.parse(text)
     for before, token in pairwise([None, *tokens]):
         if token and token.map and token.type in ("inline", "html_block"):
@@ -41,8 +42,11 @@ def read(source: Source) -> Iterator[Found]:
                 blocks.append(pieces)
                 reached = pieces[-1][1]
                 if before and before.tag == "h1":
-                    meta.setdefault("title", "".join(text[slice(*piece)] for piece in pieces))
-    yield Found(None, Document(text=_masked(text, blocks), meta=meta))
+                    headings.append(slice(pieces[0][0], reached))
+    text = _masked(text, blocks)
+    if headings:
+        meta.setdefault("title", " ".join(text[headings[0]].split()))
+    yield Found(None, Document(text=text, meta=meta))
 
 
 def _prose(block: "Token", text: str, position: int, end: int) -> Iterator[Span]:

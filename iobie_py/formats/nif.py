@@ -48,8 +48,9 @@ def _graph(source: Source) -> dict[str, Description]:
     try:
         if extension(source.path) == ".rdf" or content.startswith("<?xml"):
             syntax = RdfFormat.RDF_XML
-            # Unlike the RDF parser, expat notices a file that is cut short or that explodes.
-            expat.ParserCreate().Parse(content, True)
+            if "<!ENTITY" in content:  # the RDF parser would expand them without any limit
+                raise ValueError("it declares entities, which are not read")
+            expat.ParserCreate().Parse(content, True)  # the RDF parser accepts half a file
         elif re.match(r"\{|\[\s*\{", content):
             syntax = RdfFormat.JSON_LD
             json.loads(content)  # refuses nesting that would overflow the RDF parser's stack
@@ -65,7 +66,7 @@ def _graph(source: Source) -> dict[str, Description]:
         raise source.error(
             getattr(error, "lineno", None),
             f"invalid {syntax.name}: {getattr(error, 'msg', error)}",
-            "correct the file; nothing that it refers to is fetched, so put any context into it",
+            "correct the file, or convert it to Turtle; nothing that it refers to is fetched",
         ) from None
     return dict(graph)
 

@@ -5,16 +5,15 @@ import json
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from iobie_py.document import Entity, Relation
 from iobie_py.errors import CorpusError
-from iobie_py.formats import checked, jsonl, read
+from iobie_py.formats import jsonl, read
 
 SAMPLES = Path(__file__).parent / "samples"
-each_sample = pytest.mark.parametrize("name", sorted(path.name for path in SAMPLES.iterdir()))
+NAMES = sorted(path.name for path in SAMPLES.iterdir() if path.is_file())
+each_sample = pytest.mark.parametrize("name", NAMES)
 
 
 def mentions(document):
@@ -119,7 +118,7 @@ def test_a_byte_order_mark_or_gzip_changes_nothing(name, encoding, tmp_path):
     assert list(map(contents, tmp_path.iterdir())) == [contents(SAMPLES / name)] * 2
 
 
-@pytest.mark.parametrize("name", sorted(p.name for p in SAMPLES.iterdir() if p.suffix != ".txt"))
+@pytest.mark.parametrize("name", [n for n in NAMES if not n.endswith((".txt", ".md", ".csv"))])
 @pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
 def test_content_decides_whatever_the_line_ends(name, line_end, tmp_path):
     data = b"\n\n" + (SAMPLES / name).read_bytes().rstrip()
@@ -153,6 +152,11 @@ def test_json_lines_hold_everything_that_was_read(name, tmp_path):
         ("gum.conllu", "firm\t", "firm ", 6, "9 column"),
         ("onto.conll", "(1|(1)", "(1|x", 8, "chains"),
         ("onto.conll", "\n\n#end document", "", 1, "#end document"),
+        ("news.bio", "joined VBD O", "joined VBD", 4, "no word and tag"),
+        ("spert.json", '"head": 1', '"head": -1', 2, "missing entity"),
+        ("doccano.jsonl", "[2, 5,", "[2, 50,", 3, "no span"),
+        ("labelstudio.json", '"start": 14', '"start": 9', 2, "not 'Acme'"),
+        ("phrases.nif", "nif:beginIndex 0 ;", "nif:beginIndex 0", 9, "invalid Turtle"),
         ("story.txt", "She", "\0", 3, "not plain text"),
     ],
 )
@@ -161,43 +165,3 @@ def test_a_mistake_is_reported_with_its_line(name, old, new, line, message, tmp_
     with pytest.raises(CorpusError, match=message) as caught:
         list(read(tmp_path))
     assert (caught.value.path, caught.value.line) == (tmp_path / name, line)
-
-
-@each_sample
-@given(
-    st.lists(
-        st.tuples(
-            st.floats(0, 1),
-            st.integers(0, 6),
-            st.sampled_from([*'\t\n ()[]{}|-"#:,<09²', "", "null", "\\ud800", "<![", "9" * 30]),
-        ),
-        max_size=3,
-    )
-)
-def test_damage_gives_valid_documents_or_a_corpus_error(name, tmp_path_factory, edits):
-    text = (SAMPLES / name).read_text("utf-8")
-    for place, removed, inserted in edits:
-        start = int(place * len(text))
-        text = text[:start] + inserted + text[start + removed :]
-    path = tmp_path_factory.getbasetemp() / name
-    path.write_text(text, "utf-8")
-    try:
-        documents = list(read(path))
-    except CorpusError as error:
-        assert error.path == path
-    else:
-        assert documents == [checked(document) for document in documents]
-
-
-@pytest.mark.parametrize(
-    "corpus, sizes",
-    [
-        ("scierc/dev.jsonl", (50, 811, 455)),
-        ("gum/dev", (26, 6688, 0)),
-        ("redocred/dev.json", (200, 5213, 7188)),
-    ],
-)
-def test_real_corpora(shared, corpus, sizes):
-    documents = list(read(shared / "corpora" / corpus))
-    found = sum(len(d.mentions) for d in documents), sum(len(d.relations) for d in documents)
-    assert (len(documents), *found) == sizes

@@ -95,7 +95,8 @@ def nesting(ranges: Sequence[Span], names: Sequence[Hashable]) -> list[bool]:
 def brackets(marks: Iterable[tuple[Span, str, str]]) -> dict[int, list[str]]:
     """Each word's brackets, from ranges with what follows their "(" and precedes their ")".
 
-    Outer ones open first and close last, and one-word ranges come between.
+    Outer ones open first and close last. Where others open too, those that close come before
+    them: CorefUD has no separator, so "(a" and then "b)" would read as one bracket.
     """
     opening: defaultdict[int, list[str]] = defaultdict(list)
     closing: defaultdict[int, list[str]] = defaultdict(list)
@@ -105,7 +106,12 @@ def brackets(marks: Iterable[tuple[Span, str, str]]) -> dict[int, list[str]]:
         else:
             opening[start].append(f"({label}")
             closing[end - 1].insert(0, f"{name})")
-    return {word: opening[word] + closing[word] for word in opening.keys() | closing.keys()}
+    return {
+        word: opening[word] + closing[word]
+        if all(mark.endswith(")") for mark in opening[word])
+        else closing[word] + opening[word]
+        for word in opening.keys() | closing.keys()
+    }
 
 
 def _segmented(document: Document) -> tuple[list[Span], list[int]]:
