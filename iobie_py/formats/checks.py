@@ -14,7 +14,7 @@ from iobie_py.formats.layers import evident_layers
 
 MAX_DOCUMENT = 20_000_000  # characters
 MAX_SENTENCE = 2_000_000  # characters, where sentences are given; the engine cuts other text
-MAX_NESTING = 100  # mentions over one character, and levels of `meta`
+MAX_NESTING = 100  # mentions over one character, and levels of `meta` and of markup
 MAX_FILE = 1_000_000_000  # characters or unpacked bytes that have to be parsed in one piece
 
 _SURROGATE = re.compile("[\ud800-\udfff]")

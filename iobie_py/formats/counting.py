@@ -3,15 +3,20 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
 from iobie_py.document import Span
 
-# Each pattern finds the characters that a tool counts as that many more than one.
-_ASTRAL = [("", 0), ("[\U00010000-\U0010ffff]", 1)]  # JavaScript and Java count UTF-16 units
-_LINE_ENDS = [("", 0), ("\r(?=\n)", -1), ("(?<!\r)\n", 1)]  # the last: converted since
+Width = tuple[str, int]
+"""A pattern for the characters that a tool counts as that many more than one."""
+
+UTF16: Width = "[\U00010000-\U0010ffff]", 1  # as JavaScript and Java count
+CRLF_AS_ONE: Width = "\r(?=\n)", -1
+# These two undo what an editor or version control has done to the text since it was annotated.
+LF_AS_TWO: Width = "(?<!\r)\n", 1
+COMPOSED: Width = ".(?=[\u0300-\u036f])", -1
 
 
 class Quote(NamedTuple):
@@ -24,14 +29,13 @@ class Quote(NamedTuple):
 class Counting:
     """Turns a tool's offsets into code points of the text."""
 
-    def __init__(self, text: str, widths: Sequence[tuple[str, int]] = (), shift: int = 0) -> None:
+    def __init__(self, text: str, widths: Sequence[Width | None] = (), shift: int = 0) -> None:
         self._text = text
         self._theirs: list[int] = []
         self._excess = [shift]
         odd = [
             (match.start(), extra)
-            for pattern, extra in widths
-            if pattern
+            for pattern, extra in filter(None, widths)
             for match in re.finditer(pattern, text)
         ]
         for position, extra in sorted(odd):
@@ -55,27 +59,17 @@ class Counting:
         return offset - self._excess[bisect_left(self._theirs, offset)]
 
 
-def countings(text: str, *, utf16_first: bool = False) -> Iterator[Counting]:
-    """Every convention, the likeliest first. A shift of one is a counted byte-order mark."""
-    astral = _ASTRAL[::-1] if utf16_first else _ASTRAL
-    for shift, line_ends, width in product((0, 1), _LINE_ENDS, astral):
-        yield Counting(text, [line_ends, width], shift)
-
-
-def best_counting(
-    candidates: Iterator[Counting], fits: Callable[[Counting], list[bool]]
-) -> Counting:
-    """The first convention under which everything fits, else the one under which most does."""
-    scored = []
-    for counting in candidates:
-        if all(verdicts := fits(counting)):
-            return counting
-        scored.append((sum(verdicts), counting))
-    return max(scored, key=lambda pair: pair[0])[1]
-
-
 def quoted_counting(text: str, quotes: Sequence[Quote]) -> Counting:
-    return best_counting(countings(text), lambda counting: list(map(counting.confirms, quotes)))
+    """The likeliest convention that confirms all the quotes, else the one that confirms most."""
+    best, most = Counting(text), -1
+    conventions = product([None, COMPOSED], [None, CRLF_AS_ONE, LF_AS_TWO], [None, UTF16])
+    for shift, widths in product((0, 1), conventions):  # 1 where a byte-order mark was counted
+        counting = Counting(text, widths, shift)
+        if (confirmed := sum(map(counting.confirms, quotes))) > most:
+            best, most = counting, confirmed
+        if most == len(quotes):
+            break
+    return best
 
 
 def mismatch(counting: Counting, quote: Quote) -> tuple[str, str]:

@@ -1,17 +1,19 @@
 """doccano's JSON Lines exports of sequence labelling, with or without relations."""
 
-from itertools import islice
+import re
+from itertools import product
 from typing import Any
 
 from msgspec import Struct
 
 from iobie_py.document import Document
-from iobie_py.formats.counting import Counting, best_counting, countings
+from iobie_py.formats.counting import COMPOSED, CRLF_AS_ONE, UTF16, Counting
 from iobie_py.formats.records import Record, plain_fields
 from iobie_py.formats.source import Found
 from iobie_py.formats.standoff import Standoff
 
 _SPAN_FIELDS = ("entities", "label", "labels", "annotations")  # it has changed between releases
+_INSIDE_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]")
 _FIX = (
     "doccano exports `text` with `label` as [start, end, type], or with `entities` (`id`, `label`, "
     "`start_offset`, `end_offset`) and `relations` (`from_id`, `to_id`, `type`)"
@@ -79,11 +81,10 @@ def _counting(text: str, entities: list[_Entity]) -> Counting:
     def is_word(start: int, end: int) -> bool:
         if not 0 <= start < end <= len(text) or text[start:end] != text[start:end].strip():
             return False
-        return not any(
-            0 < edge < len(text) and text[edge - 1 : edge + 1].isalnum() for edge in (start, end)
-        )
+        return not (_INSIDE_WORD.match(text, start) or _INSIDE_WORD.match(text, end))
 
-    def fits(counting: Counting) -> list[bool]:
-        return [is_word(*counting.span(e.start_offset, e.end_offset)) for e in entities]
-
-    return best_counting(islice(countings(text, utf16_first=True), 4), fits)
+    for widths in product([None, COMPOSED], [None, CRLF_AS_ONE], [UTF16, None]):
+        counting = Counting(text, widths)
+        if all(is_word(*counting.span(e.start_offset, e.end_offset)) for e in entities):
+            return counting
+    return Counting(text, [UTF16])

@@ -31,10 +31,13 @@ def read(source: Source) -> Iterator[Found]:
     page = _VisibleText()
     markup = source.text(checks.MAX_FILE)
     try:
-        page.feed(markup)
-        page.close()
+        # The line end flushes the last text. `close` would take quadratic time on open tags.
+        page.feed(markup + "\n")
     except (AssertionError, ValueError) as error:  # how html.parser refuses broken markup
         raise source.error(page.getpos()[0], f"malformed HTML: {error}", "mend the tag") from None
+    if page.rawdata.startswith("<") and ">" in page.rawdata:  # else the page was only cut short
+        problem = "a tag or comment is never closed, and hides the rest of the page"
+        raise source.error(page.getpos()[0], problem, "close it, or its quotation mark")
     blocks = ("\n".join(filter(None, map(_collapsed, block))) for block in page.blocks)
     meta = {
         key: value

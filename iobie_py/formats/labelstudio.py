@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from iobie_py.document import Document
 from iobie_py.formats.counting import Quote, mismatch, quoted_counting
@@ -68,7 +68,7 @@ def document(raw: Record) -> Found:
     standoff = Standoff(raw.source, document)
     _add_mentions(standoff, document.text, chosen.result, raw)
     for result in chosen.result:
-        if result.type == "relation":
+        if result.from_id is not None:
             _add_relation(standoff, result, raw)
         elif result.type != "labels":
             raw.source.unused["attributes"] += 1
@@ -113,10 +113,12 @@ def _add_mentions(standoff: Standoff, text: str, results: list[_Result], raw: Re
     regions = [(r.id, r.value) for r in results if r.type == "labels" and r.value]
     quotes = []
     for _, value in regions:
-        if type(value.start) is not int or type(value.end) is not int:
-            raise raw.error("a region has no character offsets", _FIX)
+        try:
+            span = convert((value.start, value.end), tuple[int, int], strict=False)
+        except (ValidationError, UnicodeError):
+            raise raw.error("a region has no character offsets", _FIX) from None
         words = value.text if isinstance(value.text, str) else ""
-        quotes.append(Quote([(value.start, value.end)], words))
+        quotes.append(Quote([span], words))
     counting = quoted_counting(text, [quote for quote in quotes if quote.words])
     for (key, value), quote in zip(regions, quotes, strict=True):
         if quote.words and not counting.confirms(quote):

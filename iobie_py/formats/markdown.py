@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from iobie_py.document import Document, Span
+from iobie_py.formats import checks
 from iobie_py.formats.source import Found, Source
 from iobie_py.formats.text import plain_text
 
@@ -13,9 +14,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _LINE_END = re.compile("\r\n|\n|\r")
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*\r?\n(\w[\w-]*:.*?\n)(?:---|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
-)
+_FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n+(\w[\w-]*:.*?\n)(?:---|\.\.\.)[ \t]*(?![^\n])")
 _FIELD = re.compile(r"^(\w[\w-]*):[ \t]+(\S.*)", re.MULTILINE)
 _DESTINATION = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\])?")
 _HTML = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>|&\w+;")
@@ -27,14 +26,17 @@ def read(source: Source) -> Iterator[Found]:
     from markdown_it import MarkdownIt
 
     text, meta = plain_text(source), {}
-    if front := _FRONT_MATTER.match(text):
+    if front := _FRONT_MATTER.match(text.replace("\r", "\n")):
         meta = {key: value.strip().strip("\"'") for key, value in _FIELD.findall(front[1])}
-        text = _blanked(front[0]) + text[front.end() :]
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("text_join")
+        text = _blanked(text[: front.end()]) + text[front.end() :]
+    parser = MarkdownIt("commonmark", {"maxNesting": checks.MAX_NESTING})
+    parser.enable(["table", "strikethrough"]).disable("text_join")
     starts = [0, *(end.end() for end in _LINE_END.finditer(text)), len(text)]
     blocks: list[list[Span]] = []
     headings: list[slice] = []
     reached, tokens = 0, parser.parse(text)
+    if any(token.level >= checks.MAX_NESTING - 1 for token in tokens):  # the parser stops there
+        raise source.too_deep()
     for before, token in pairwise([None, *tokens]):
         if token and token.map and token.type in ("inline", "html_block"):
             start, end = max(reached, starts[token.map[0]]), starts[token.map[1]]

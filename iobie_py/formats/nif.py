@@ -1,16 +1,12 @@
 """NIF: texts and their phrases in RDF, as GERBIL's corpora and our own evidence have them."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
-from xml.parsers import expat
 
 from iobie_py.document import Document, Span
-from iobie_py.formats import checks
 from iobie_py.formats.counting import Quote, mismatch, quoted_counting
-from iobie_py.formats.files import extension
+from iobie_py.formats.graphs import BASE, triples
 from iobie_py.formats.namespaces import NAMESPACES
 from iobie_py.formats.source import Found, Source
 from iobie_py.formats.standoff import Standoff
@@ -18,7 +14,6 @@ from iobie_py.formats.standoff import Standoff
 Description = defaultdict[str, list[str]]
 """A node's values, by the prefixed name of their predicate."""
 
-_BASE = "urn:iobie:input/"
 _NOT_MENTIONS = {NAMESPACES["nif"] + name for name in ("Sentence", "Paragraph", "Title", "Context")}
 _NO_LINK = re.compile(r"notInWiki|unknown_entity|[/#]NIL\d*\Z")
 _FIX = "give each text a nif:isString, and each phrase a nif:beginIndex and nif:endIndex"
@@ -40,34 +35,12 @@ def read(source: Source) -> Iterator[Found]:
 
 
 def _graph(source: Source) -> dict[str, Description]:
-    from pyoxigraph import RdfFormat, parse
-
-    content = source.text(checks.MAX_FILE).lstrip()
     prefixes = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
     graph: defaultdict[str, Description] = defaultdict(lambda: defaultdict(list))
-    try:
-        if extension(source.path) == ".rdf" or content.startswith("<?xml"):
-            syntax = RdfFormat.RDF_XML
-            if "<!ENTITY" in content:  # the RDF parser would expand them without any limit
-                raise ValueError("it declares entities, which are not read")
-            expat.ParserCreate().Parse(content, True)  # the RDF parser accepts half a file
-        elif re.match(r"\{|\[\s*\{", content):
-            syntax = RdfFormat.JSON_LD
-            json.loads(content)  # refuses nesting that would overflow the RDF parser's stack
-        else:
-            syntax = RdfFormat.TURTLE
-        # Lenient, as published corpora have spaces and the like in their links.
-        quads: Any = parse(content, syntax, base_iri=_BASE, lenient=True)
-        for subject, predicate, object, _ in quads:
-            name = _local_name(predicate.value)
-            if prefix := prefixes.get(predicate.value.removesuffix(name)):
-                graph[subject.value][f"{prefix}:{name}"].append(getattr(object, "value", ""))
-    except (SyntaxError, ValueError, RecursionError, expat.ExpatError) as error:
-        raise source.error(
-            getattr(error, "lineno", None),
-            f"invalid {syntax.name}: {getattr(error, 'msg', error)}",
-            "correct the file, or convert it to Turtle; nothing that it refers to is fetched",
-        ) from None
+    for subject, predicate, value in triples(source):
+        name = _local_name(predicate)
+        if prefix := prefixes.get(predicate.removesuffix(name)):
+            graph[subject][f"{prefix}:{name}"].append(value)
     return dict(graph)
 
 
@@ -79,7 +52,7 @@ def _document(
     context: str, parts: list[str], graph: dict[str, Description], source: Source
 ) -> Found:
     about = graph[context]
-    name = re.sub(r"#(char=|offset_)[\d,_]*\Z", "", context).removeprefix(_BASE)
+    name = re.sub(r"#(char=|offset_)[\d,_]*\Z", "", context).removeprefix(BASE)
     document = Document(
         id=next(iter(about["dcterms:identifier"]), name), text=about["nif:isString"][0]
     )

@@ -42,6 +42,8 @@ def records(source: Source, build: Callable[[Record], Found]) -> Iterator[Found]
     def from_value(line: int, value: Any) -> Found:
         if not isinstance(value, dict):
             raise source.error(line, "this is not a JSON object", _FIX)
+        if isinstance(name := value.get("id"), float) and name.is_integer():
+            value["id"] = int(name)
         return build(Record({k: v for k, v in value.items() if v is not None}, source, line))
 
     def from_line(number: int, line: str) -> Found:

@@ -150,6 +150,10 @@ class Source:
         error = checks.too_large(what, limit, unit)
         return self.error(None, error.problem, error.fix)
 
+    def too_deep(self) -> CorpusError:
+        problem = f"the markup is nested over the limit of {checks.MAX_NESTING} levels"
+        return self.error(None, problem, "flatten it")
+
     def missing_extra(self, kind: str) -> CorpusError:
         fix = "run `pip install 'iobie-py[documents]'`"
         return self.error(None, f"reading {kind} needs the extra `documents`", fix)

@@ -87,6 +87,15 @@ def test_doccano_counts_an_emoji_either_way(samples, shown):
     assert (unopened.layers, imported.layers) == ([], ["mentions", "relations"])
 
 
+@pytest.mark.parametrize(
+    "name", ["doccano.jsonl", "labelstudio.json", "phrases.nif", "paired/hire.txt"]
+)
+def test_accents_that_were_decomposed_after_annotation_move_no_mention(samples, shown, name):
+    before = [shown(document)[0] for document in read(name)]
+    after = [shown(document)[0] for document in read(samples(name, "ë", "e\u0308"))]
+    assert repr(after) == repr(before).replace("ë", "e\u0308")
+
+
 def test_spert(samples, shown):
     first, second = read("spert.json")
     assert shown(first)[1] == [("Zoë", "Work_For", "Acme Ltd")]

@@ -63,6 +63,7 @@ def test_a1_and_a2_are_read_together_in_any_case_and_gzipped(save, shown):
         ("\ufeffa Ada.", 2),
         ("\ufeffa Ada.", 3),
         ("e\u0301\xa0Ada.", 3),
+        ("e\u0301\xa0Ada.", 2),
     ],
 )
 def test_the_quoted_words_show_how_offsets_were_counted(annotated, text, start):

@@ -20,11 +20,11 @@ from iobie_py.formats import read, with_pages
 
 
 def paragraphs(document):
-    blocks = re.split(r"\n\s*\n|\u2029", document.text)
+    blocks = re.split(r"\n\s*\n|\r\r|\u2029", document.text)
     return [" ".join(block.split()) for block in blocks if block.strip()]
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_markdown_keeps_its_words_where_they_are_in_the_file(samples, line_end):
     written = Path(samples("notes.md", "\n", line_end)).read_bytes().decode()
     (document,) = read("notes.md")

@@ -85,6 +85,22 @@ def test_bottomless_json_is_refused(save, name):
         list(read(save(name, '{"text":' * 100_000)))
 
 
+@pytest.mark.parametrize(
+    "name, opening, closing",
+    [("a.md", "> ", ""), ("a.nif", "<<( <a> <b> ", " )>>"), ("a.rdf", "<a>", "</a>")],
+)
+def test_bottomless_markup_is_refused(save, name, opening, closing):
+    with pytest.raises(CorpusError, match="limit of 100 levels"):
+        list(read(save(name, opening * 50_000 + "Hi" + closing * 50_000)))
+
+
+def test_html_that_is_cut_short_is_read_but_an_open_comment_is_refused(save):
+    assert next(read(save("a.html", "<p>R&D" + "<a " * 50_000))).text == "R&D"
+    assert next(read(save("a.html", "<p>R&D"))).text == "R&D"
+    with pytest.raises(CorpusError, match=r"a\.html:2: .*never closed"):
+        list(read(save("a.html", "<p>One\n<!-- <p>Two")))
+
+
 def test_unclosed_html_elements_are_no_nesting_fault(save):
     save("a.html", "<font>a</b>" * 20_000)
     assert next(read("a.html")).text == "a" * 20_000
