@@ -83,11 +83,14 @@ def _document(
     for members in chains.values():
         standoff.chain(members)
     for statement in (graph[node] for node in parts if graph[node]["rdf:predicate"]):
-        ends = statement["iobie:subjectMention"][:1] + statement["iobie:objectMention"][:1]
-        if len(ends) == 2:
-            standoff.relate(_local_name(statement["rdf:predicate"][0]), *ends)
+        type = _local_name(statement["rdf:predicate"][0])
+        pair = statement["iobie:subjectMention"][:1] + statement["iobie:objectMention"][:1]
+        entities = statement["rdf:subject"][:1] + statement["rdf:object"][:1]
+        ends = pair or [chains[entity][0] for entity in entities if entity in chains]
+        if statement["iobie:inferred"] or len(ends) != 2:
+            source.unused["inferred facts, and facts of entities without a mention"] += 1
         else:
-            source.unused["relations without mentions"] += 1
+            standoff.relate(type, ends[0], ends[1], stated=bool(pair))
     return Found(None, standoff.document(), "nif")
 
 

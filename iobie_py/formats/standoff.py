@@ -56,7 +56,7 @@ class Standoff:
         self._source, self._document, self._unused = source, document, source.unused
         self._by_key: dict[Hashable, _Node] = {}
         self._by_spans: dict[tuple[Span, ...], _Node] = {}
-        self._relations: dict[tuple[str, _Node, _Node], None] = {}
+        self._relations: dict[tuple[str, _Node, _Node, bool], None] = {}
         self._same_entity = _SAME_ENTITY.union(map(folded, source.settings.coreference))
 
     def mention(
@@ -88,13 +88,14 @@ class Standoff:
         self._source.settings.relation_types.add(type)
         return folded(type) in self._same_entity
 
-    def relate(self, type: str, subject: Hashable, object: Hashable) -> None:
+    def relate(self, type: str, subject: Hashable, object: Hashable, stated: bool = True) -> None:
+        """Unless it is `stated`, the two mentions only stand for their entities."""
         if self.joins(type):
             self.chain([subject, object])
         elif folded(type) in _NO_RELATION:
             self.negated()
         elif subject in self._by_key and object in self._by_key:
-            self._relations[type, self._by_key[subject], self._by_key[object]] = None
+            self._relations[type, self._by_key[subject], self._by_key[object], stated] = None
         else:
             self._unused["relations of something that is no mention"] += 1
 
@@ -116,10 +117,9 @@ class Standoff:
                 self._unused["further links of one entity"] += 1
         document.entities = [Entity(entity, link=link) for entity, link in links.items()]
         place = {node: index for index, node in enumerate(nodes)}
-        document.relations = [
-            Relation(type, names[head.root()], names[tail.root()], (place[head], place[tail]))
-            for type, head, tail in self._relations
-        ]
+        for type, head, tail, stated in self._relations:
+            pair = (place[head], place[tail]) if stated else None
+            document.relations.append(Relation(type, names[head.root()], names[tail.root()], pair))
         document.layers = evident_layers([document])
         return document
 

@@ -185,6 +185,11 @@ def test_a_relation_between_entities_goes_to_their_closest_mentions(written, sho
     assert (shown(next(read(path)))[1], lost.total()) == ([("She", "worksFor", "Acme")], 1)
 
 
+def test_a_relation_between_entities_comes_back_from_rdf(written):
+    path, _ = written("turtle", replace(STORY, relations=[Relation("worksFor", "a", "b")]))
+    assert next(read(path)).relations == [Relation("worksFor", "e1", "e2")]
+
+
 def test_a_token_that_ends_where_a_mention_starts_is_outside_it(written):
     document = Document(
         id="d", text="(Ada)", tokens=[(0, 1), (1, 4), (4, 5)], mentions=[Mention(1, 4, "P")]

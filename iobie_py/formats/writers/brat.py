@@ -23,6 +23,7 @@ def write(documents: Iterable[Document], folder: Path, lost: Losses) -> None:
     taken: dict[str, Iterator[int]] = {}
     for document in documents:
         document = fitted(document, lost, fragments=True, links=True)
+        document.text = document.text.replace("\0", "\ufffd")  # which no text file holds
         name = _file_name(document.id, taken)
         lines = "".join(f"{line}\n" for line in _lines(document, types, relations, lost))
         (folder / f"{name}.txt").write_bytes(document.text.encode())
