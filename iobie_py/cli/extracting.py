@@ -1,14 +1,14 @@
 """The commands that write documents or graphs: extract and convert."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from iobie_py.cli import options
-from iobie_py.document import Document
+from iobie_py.document import Document, Given
 from iobie_py.errors import CorpusError
 
 if TYPE_CHECKING:
@@ -51,8 +51,9 @@ def extract(
     if ontology:
         report_gaps(extractor.knowledge.schema)
     reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
+    usable = _usable(reader.read(*inputs), given, leave_out)
     documents = extractor.extract(
-        reader.read(*inputs), rounds=rounds, given=given, min_confidence=min_confidence, jobs=jobs
+        usable, rounds=rounds, given=given, min_confidence=min_confidence, jobs=jobs
     )
     sources = [*inputs, *filter(None, [model]), *(ontology or [])]
     _write(documents, extractor.knowledge.schema, output, sources, target, evidence, base)
@@ -86,6 +87,25 @@ def convert(
     knowledge = Knowledge([read_ontology(path) for path in ontology or []], *labels(documents))
     sources = [*inputs, *(ontology or [])]
     _write(documents, knowledge.schema, output, sources, target, evidence, base)
+
+
+def _usable(
+    documents: Iterable[Document], given: Given | None, leave_out: Callable[[CorpusError], None]
+) -> Iterator[Document]:
+    """The documents that have what is to be given."""
+    from iobie_py.model import check_given
+
+    none_yet = True
+    for document in documents:
+        try:
+            check_given([document], given)
+        except CorpusError as error:
+            leave_out(error)
+        else:
+            none_yet = False
+            yield document
+    if none_yet:  # an empty result must not replace an earlier one
+        raise CorpusError("no document has annotations to take as given", "leave out --given")
 
 
 def _write(

@@ -56,7 +56,8 @@ def read(source: Source) -> Iterator[Found]:
         if line.id in negated:
             standoff.negated()
         else:
-            standoff.relate(line.fields[0], *_arguments(line.fields[1:3]))
+            subject, object = _arguments(line.fields[1:3])
+            standoff.relate(line.fields[0], subject, object)
     _add_equivalences(standoff, by_kind["*"])
     for line in by_kind["N"]:
         standoff.link(line.fields[1], line.fields[2].removeprefix(f"{NO_DATABASE}:"))

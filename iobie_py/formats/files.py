@@ -46,7 +46,8 @@ EXTENSIONS = {
 # In a folder these are more often graphs and ontologies than documents.
 RDF_EXTENSIONS = (".ttl", ".nt", ".rdf", ".jsonld")
 _TEXT_BESIDE = {".ann": ".txt", ".a1": ".txt", ".a2": ".txt", ".apf.xml": ".sgm"}
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|copying|notice)(\.\w+)*", re.IGNORECASE)
+_PAPERWORK = re.compile(r"readme([._-].*)?|(licen[cs]e|copying|notice)(\.txt|\.md)?", re.IGNORECASE)
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _HIDDEN = (".", "~$", "__MACOSX")  # Word marks an open document with a file ~$name.docx
 
 
@@ -69,7 +70,7 @@ def input_files(inputs: Iterable[Input]) -> list[Path]:
 
 
 def find_files(inputs: Iterable[Input], *, rdf: bool = False) -> tuple[list[File], list[Path]]:
-    """The files to read, and those of folders that are left out for their extension.
+    """The files to read, and those of folders that are left out.
 
     A file of annotations stands for the text beside it, which is listed once.
     """
@@ -94,19 +95,22 @@ def find_files(inputs: Iterable[Input], *, rdf: bool = False) -> tuple[list[File
 
 
 def folder_contents(folder: Path, *, rdf: bool = False) -> tuple[list[Path], list[Path]]:
-    """The files below a folder that are read, and those left out for their extension."""
+    """The files below a folder that are read, and those left out."""
     wanted = {*EXTENSIONS, *(RDF_EXTENSIONS if rdf else ())}
-    files = sorted(_visible_files(folder))
-    return (
-        [file for file in files if extension(file) in wanted],
-        [file for file in files if extension(file) not in wanted and file.suffix != ".conf"],
-    )
+    read: list[Path] = []
+    left_out: list[Path] = []
+    for file in sorted(_visible_files(folder)):
+        (read if extension(file) in wanted and not _is_paperwork(file) else left_out).append(file)
+    return read, left_out
+
+
+def kind(left_out: Path) -> str:
+    return "READMEs and licences" if _is_paperwork(left_out) else f"{extension(left_out)} files"
 
 
 def annotation_files(text: Path) -> list[Path]:
     """The stand-off annotations that lie beside a text."""
-    kind = extension(text)
-    found = (_sibling(text, suffix) for suffix, of in _TEXT_BESIDE.items() if of == kind)
+    found = (_sibling(text, suffix) for suffix, of in _TEXT_BESIDE.items() if of == extension(text))
     return [path for path in found if path]
 
 
@@ -178,9 +182,10 @@ def _visible_files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterat
             continue
         if entry.is_dir():
             yield from _visible_files(entry, above | {real})
-        elif entry.is_file() and not _is_paperwork(entry):
+        elif entry.is_file() and entry.name not in _BRAT_SETTINGS:
             yield entry
 
 
 def _is_paperwork(file: Path) -> bool:
-    return bool(_PAPERWORK.fullmatch(file.name)) and extension(file) not in _TEXT_BESIDE
+    named_so = _PAPERWORK.fullmatch(file.name) is not None
+    return named_so and not annotation_files(text_file(file))

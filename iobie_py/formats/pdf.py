@@ -14,10 +14,8 @@ _DAY = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
 _LINE = re.compile(r"\S[^\r\n]*")
 _PARAGRAPH_GAP = 1.25  # times the page's usual step from line to line
 _WIDEST_STEP = 2.2  # times a line's height: a little over double spacing
-# PDFium marks a hyphen at a line's end with one of the first two.
-_SPELT_OUT = str.maketrans(
-    {"\x02": "", "\ufffe": "", "\0": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
-)
+_BROKEN_WORD = re.compile("[\x02\ufffe](.?)")  # how PDFium marks a hyphen at a line's end
+_SPELT_OUT = str.maketrans({"\0": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 
 def read(source: Source) -> Iterator[Found]:
@@ -78,4 +76,6 @@ def _text(page: Any, pdfium: Any) -> str:
         apart = step > min(_PARAGRAPH_GAP * usual, _WIDEST_STEP * (top - bottom))
         parts += "\n\n" if apart else "\n", line[0].rstrip()
     paired = "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return paired.translate(_SPELT_OUT)
+    # Before a capital or a digit, the hyphen belongs to a name.
+    joined = _BROKEN_WORD.sub(lambda at: at[1] if at[1].islower() else f"-{at[1]}", paired)
+    return joined.translate(_SPELT_OUT)

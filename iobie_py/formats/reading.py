@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats.checks import checked
-from iobie_py.formats.files import STDIN, File, Input, extension, find_files, identities
+from iobie_py.formats.files import STDIN, File, Input, find_files, identities, kind
 from iobie_py.formats.layers import share_layers
 from iobie_py.formats.recognition import FORMATS, recognise
 from iobie_py.formats.source import Found, Settings, opened
@@ -56,7 +56,7 @@ class Reader(Settings):
             raise SettingsError(f"unknown format {self.format!r}", fix)
         files, left_out = find_files(inputs, rdf=self.format == "nif")
         self.unused.clear()
-        self.skipped = Counter(f"{extension(path)} files" for path in left_out)
+        self.skipped = Counter(map(kind, left_out))
         self._names = identities(file.path for file in files if file.path != STDIN)
         self._seen: dict[str, str] = {}
         total = raw = 0
@@ -64,9 +64,9 @@ class Reader(Settings):
             for document in self._corpus(corpus):
                 total, raw = total + 1, raw + (not document.layers)
                 yield document
-        if raw < total:
-            self.skipped["documents without annotations, in training and scoring"] = raw
         self._report()
+        if 0 < raw < total:
+            logger.warning("note: training and scoring skip %d unannotated document(s)", raw)
         if inputs and not total:
             fix = "give a file with documents; name a table's text column with --text-column"
             raise CorpusError("no document could be read", fix, inputs[0])

@@ -64,6 +64,16 @@ def test_earlier_output_stays_when_every_document_is_bad(iobie):
     assert Path("b.ttl").read_text() == "old"
 
 
+def test_a_document_without_what_is_given_is_named_and_left_out(iobie):
+    Path("a.txt").write_text("Ada")
+    Path("b.jsonl").write_text('{"text": "Ada", "mentions": [{"start": 0, "end": 3}]}')
+    assert iobie("extract", "a.txt", "--given", "boundaries", "-o", "c.jsonl")[0] == 2
+    assert not Path("c.jsonl").exists()
+    status, messages = iobie("extract", ".", "--given", "boundaries", "-o", "c.jsonl")
+    assert (status, "'a.txt' has no annotated" in messages) == (2, True)
+    assert json.loads(Path("c.jsonl").read_text())["id"] == "b.jsonl#1"
+
+
 def test_columns_and_pages_reach_the_evidence(iobie):
     Path("a.csv").write_text("Title;Date;Desk;Story\nA move;2024-05-06;7;Ada left.\n")
     Path("b.jsonl").write_text('{"text": "Cover. Ada left.", "pages": [0, 7]}')

@@ -5,7 +5,7 @@ import pytest
 
 from iobie_py.document import Entity
 from iobie_py.errors import CorpusError, SettingsError
-from iobie_py.formats import Reader, read
+from iobie_py.formats import read
 
 THREE = "T1\tP 0 3\tAda\nT2\tP 4 7\tBob\nT3\tP 8 11\tCyd\n"
 
@@ -121,7 +121,7 @@ def test_a_second_label_that_names_a_chain_is_no_type(annotated, shown):
 
 
 @pytest.mark.parametrize("inputs", [["in"], ["in/a.ann", "in/b.ann", "in/c.ann", "in/d.txt"]])
-def test_layers_hold_for_the_corpus_and_unannotated_files_are_counted(save, inputs):
+def test_layers_hold_for_the_corpus_and_unannotated_files_are_counted(save, inputs, caplog):
     for name in "abcd":
         save(f"in/{name}.txt", "Ada Bob Cyd")
     save("in/a.ann", THREE)
@@ -130,10 +130,9 @@ def test_layers_hold_for_the_corpus_and_unannotated_files_are_counted(save, inpu
     save("in/annotation.conf", "[entities]")
     save("other/e.txt", "Ada Bob Cyd")
     save("other/e.ann", THREE)
-    reader = Reader()
-    layers = [document.layers for document in reader.read(*inputs, "other")]
+    layers = [document.layers for document in read(*inputs, "other")]
     assert layers == [["mentions", "relations"]] * 2 + [[], [], ["mentions"]]
-    assert list((+reader.skipped).values()) == [2]
+    assert "skip 2 unannotated" in caplog.text
 
 
 @pytest.mark.parametrize(

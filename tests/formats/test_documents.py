@@ -99,12 +99,12 @@ def test_a_folder_may_hold_a_table_that_is_no_corpus(save, caplog):
 
 
 def test_pdf_has_paragraphs_pages_and_a_title(save, pdf_of):
-    first = [(740, "A move"), (700, "Zoë joined the com-"), (686, "pany Acme and"), (672, "left.")]
+    first = [(740, "A move"), (700, "Zoë joined the com-"), (686, "pany Rolls-"), (672, "Acme.")]
     data = pdf_of(first, [], [(700, "Bob stayed.")])
     (document,) = read(save("a.PDF.gz", gzip.compress(data)))
     assert paragraphs(document) == [
         "A move",
-        "Zoë joined the company Acme and left.",
+        "Zoë joined the company Rolls-Acme.",
         "Bob stayed.",
     ]
     assert document.meta == {"title": "A move", "date": "2024-05-06"}

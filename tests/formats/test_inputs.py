@@ -15,7 +15,7 @@ def test_folders_are_walked_in_order_without_paperwork(save, caplog):
     Path("in/a/loop").symlink_to("..")
     assert input_files(["in"]) == list(map(Path, wanted))
     assert [document.id for document in read("in")] == wanted
-    assert "skipped: .png files (1)" in caplog.text
+    assert "skipped: READMEs and licences (2), .png files (1)" in caplog.text
 
 
 def test_identity_is_a_relative_path_however_the_file_is_named(save):
