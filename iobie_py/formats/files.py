@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -167,9 +168,10 @@ def _as_texts(files: list[File]) -> Iterator[File]:
 
 def _sibling(path: Path, suffix: str) -> Path | None:
     stem = re.sub(rf"(?i){re.escape(extension(path))}(\.gz)?\Z", "", path.name)
-    for ending in (suffix, suffix.upper(), f"{suffix}.gz", f"{suffix}.gz".upper()):
-        if os.path.isfile(sibling := path.with_name(stem + ending)):  # noqa: PTH113
-            return sibling  # unlike Path.is_file, this is content with a name that is too long
+    for ending, packing in product((suffix, suffix.upper()), ("", ".gz", ".GZ")):
+        sibling = path.with_name(stem + ending + packing)
+        if os.path.isfile(sibling):  # noqa: PTH113 (Path.is_file raises if the name is too long)
+            return sibling
     return None
 
 

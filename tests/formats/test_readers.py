@@ -2,6 +2,7 @@ import codecs
 import gzip
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 
 from iobie_py.document import Entity, Relation
 from iobie_py.errors import CorpusError
-from iobie_py.formats import jsonl, read
+from iobie_py.export.saving import TARGETS
+from iobie_py.formats import FORMATS, jsonl, read
 
 SAMPLES = Path(__file__).parent / "samples"
 NAMES = sorted(path.name for path in SAMPLES.iterdir() if path.is_file())
@@ -26,6 +28,14 @@ def words(document, spans):
 
 def contents(path):
     return [replace(document, id="") for document in read(path)]
+
+
+def test_the_manual_has_every_format_and_says_which_are_written():
+    manual = (SAMPLES.parents[2] / "docs/formats.md").read_text("utf-8")
+    table = manual.partition("## Formats and layers")[2].split("\n\n")[1].splitlines()[2:]
+    rows = {name: row for row in table for name in re.findall(r"`(\w+)`", row.split("|")[1])}
+    assert rows.keys() == FORMATS.keys() - {"json", "ace-extents"}
+    assert {name for name, row in rows.items() if row.endswith("yes |")} == rows.keys() & TARGETS
 
 
 def test_native_layers_are_decided_for_the_whole_file():
