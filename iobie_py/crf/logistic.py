@@ -11,13 +11,14 @@ import numpy as np
 from iobie_py.arrays import Flags, Floats
 from iobie_py.crf.crfsuite import BIAS
 
-_COMMON = 100  # rows; a feature in as many may also speak against labels that it never came with
+_COMMON = 40  # rows; a feature in as many may also speak against labels that it never came with
 _NEGLIGIBLE = 0.01
 
 
 class Examples(NamedTuple):
     matrix: Any  # sparse, row x attribute
     targets: Flags  # row x label
+    offset: Floats | None  # scores that the weights add to
 
 
 def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]:
@@ -31,7 +32,8 @@ def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]
     supported = (positives > 0) | (uses >= (_COMMON if label_count > 1 else 1))
     free = np.flatnonzero(supported)
     rate = (targets.sum(axis=0) + 0.1) / (len(targets) + 1)
-    prior = np.log(rate / (1 - rate)).astype(np.float32)
+    prior = (np.log(rate / (1 - rate)) * (data.offset is None)).astype(np.float32)
+    start = prior if data.offset is None else data.offset.astype(np.float32)
     # Scaling each weight by its likely curvature saves most of the iterations.
     curvature = 0.25 * positives.ravel()[free] + 0.25 * (uses * rate).ravel()[free]
     scale = (2 * penalty + 0.1 + curvature) ** -0.5
@@ -39,7 +41,7 @@ def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]
 
     def loss(point: Floats) -> tuple[float, Floats]:
         weights.ravel()[free] = values = point * scale
-        scores = matrix @ weights + prior
+        scores = matrix @ weights + start
         beliefs = expit(scores)
         errors = beliefs - targets
         misfit = -np.log(np.maximum(1 - np.abs(errors), 1e-7)).sum(dtype=np.float64)

@@ -25,10 +25,13 @@ class TrainingSet:
         label_count: int,
         starts: Flags,
         folds: Ints,
+        passages: Ints,
         targets: Flags | None = None,
+        offset: Floats | None = None,
         min_count: int = 2,
+        min_passages: int = 1,
     ) -> None:
-        self.targets = targets
+        self.targets, self.offset = targets, offset
         self.labels, self.label_count, self.starts = labels, label_count, starts
         # A chain is held out whole.
         self.folds = folds[starts][np.cumsum(starts) - 1]
@@ -40,6 +43,11 @@ class TrainingSet:
             distinct, counts = np.unique(keys[labels[owners] >= 0], return_counts=True)
             kept = np.union1d(np.zeros(1, np.uint64), distinct[counts >= min_count])
             found = KeyIndex(kept).find(keys)
+            if min_passages > 1:
+                seen = np.unique(((found << 32) + passages[owners])[labels[owners] >= 0]) >> 32
+                wide = np.bincount(seen, minlength=len(kept)) >= min_passages
+                wide[0] = True
+                kept, found = kept[wide], ((np.cumsum(wide) - 1) * wide)[found]
             rows.append(owners[found > 0].astype(np.int32))
             attributes.append((found[found > 0] + count - 1).astype(np.int32))
             self._vocabulary[template] = count, kept[1:]
@@ -58,7 +66,9 @@ class TrainingSet:
         rows = np.flatnonzero((self.folds != fold) & (self.labels >= 0))
         matrix = self._matrix[rows]
         if self.targets is not None:
-            return Examples(matrix, self.targets[rows])
+            return Examples(
+                matrix, self.targets[rows], None if self.offset is None else self.offset[rows]
+            )
         starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
         return Sequences(
             matrix.indptr,

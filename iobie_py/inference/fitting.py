@@ -20,6 +20,7 @@ from iobie_py.templates.paths import evaluate
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
 _SIEVE_RATE = 0.02
 _BIN_SIZE, _MAX_BINS = 100, 15
+_PASSAGE_TOKENS = 1500
 _SMALL = 3000  # rows below which starting workers takes longer than the work
 
 
@@ -32,11 +33,18 @@ def assign_folds(tokens: TokenTable, count: int, seed: int) -> Ints:
     return (np.random.default_rng(seed).permutation(len(distinct)) % count)[inverse]
 
 
+def assign_passages(tokens: TokenTable) -> Ints:
+    """Number the documents for each token, counting a long one as several."""
+    place = tokens.index - np.searchsorted(tokens.document, tokens.document)
+    return np.cumsum(place % _PASSAGE_TOKENS == 0) - 1
+
+
 @dataclass(eq=False)
 class Fitter:
     round: int
     parameters: Parameters
     folds: Ints
+    passages: Ints
     fold_count: int
     jobs: int
     progress: Progress
@@ -107,15 +115,20 @@ class Fitter:
         templates = parts[0].settings.templates(iterative=self.round > 1)
         golds = [part.gold for part in parts if part.gold is not None]
         targets = [part.targets for part in parts if part.targets is not None]
+        offsets = [part.offset for part in parts if part.offset is not None]
+        anchors = np.concatenate([part.anchor for part in parts])
         return TrainingSet(
             ((template, _pooled_values(parts, template)) for template in templates),
             np.concatenate(golds),
             parts[0].label_count,
             np.concatenate([part.starts for part in parts]),
-            np.concatenate([self.folds[part.anchor] for part in parts]),
+            self.folds[anchors],
+            self.passages[anchors],
             np.concatenate(targets) if targets else None,
+            np.concatenate(offsets) if offsets else None,
             # Every view that is learned from shows the same words again.
             min_count=1 + sum(bool((gold >= 0).any()) for gold in golds),
+            min_passages=min(parts[0].settings.min_documents, 1 + self.passages[-1] // 20),
         )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from iobie_py.document import Document, Given
-from iobie_py.inference.fitting import Fitter, Progress, assign_folds
+from iobie_py.inference.fitting import Fitter, Progress, assign_folds, assign_passages
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.rounds import iterate
 from iobie_py.knowledge import Knowledge
@@ -30,11 +30,13 @@ def train_rounds(
     progress: Progress,
 ) -> Iterator[tuple[View, Results]]:
     """Fill in `parameters`, yielding each round's out-of-fold results with `given` given."""
-    folds = assign_folds(tokens, settings.folds, seed)
+    folds, passages = assign_folds(tokens, settings.folds, seed), assign_passages(tokens)
 
     def fitter(number: int) -> Fitter:
         idle = number > 2 and not parameters[number - 1].crfs
-        return Fitter(number, parameters[number], folds, settings.folds, jobs, progress, idle)
+        return Fitter(
+            number, parameters[number], folds, passages, settings.folds, jobs, progress, idle
+        )
 
     gold, rules = Annotations(documents, tokens, knowledge), RuleSpans(tokens, knowledge)
     gold.spans.base = base

@@ -17,7 +17,7 @@ from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View
 from iobie_py.tasks.settings import FactSettings, FeatureSet, GateSettings
 from iobie_py.templates.tables import EntityPairs, Links, Results
 
-_WORTH_WEIGHING = 0.05
+_WORTH_WEIGHING = 0.005
 _FAR = 1023  # tokens; the gap between two mentions is packed into ten bits
 
 
@@ -85,10 +85,15 @@ def _beliefs(
         count = 1 if any_label else mentions.spans.knowledge.trained_properties
         alone, anchor = np.ones(len(pairs), bool), mentions.first[pairs.subject]
         problem = Problem(name, settings, pairs, alone, count, anchor, None)
+        if view.previous is not None and not any_label:
+            problem.offset = _earlier_scores(pairs, view.previous, count)
         if view.training:
             gold = view.gold
             known = gold.has("relations")[mentions.document[pairs.subject]]
-            problem.gold = np.where(known & view.teaches(None, "entities"), 0, UNKNOWN)
+            # The costly first labels come from gold entities alone; the rest is cheap.
+            from_found = any_label or view.previous is not None
+            teaches = view.teaches("entities") or (from_found and view.teaches(None))
+            problem.gold = np.where(known & teaches, 0, UNKNOWN)
             same = gold.counterparts(mentions, pairs.grouped.entity)
             rows, facts = join(
                 (same[pairs.subject] << 32) | same[pairs.object],
@@ -98,6 +103,15 @@ def _beliefs(
             problem.targets[rows, gold.facts.label[facts] * (not any_label)] = True
         problems.append(problem)
     return {
-        view: 1 / (1 + np.exp(-lattice.scores))
-        for view, lattice in zip(tables, learner.lattices(problems), strict=True)
+        view: 1 / (1 + np.exp(-lattice.scores - (0 if posed.offset is None else posed.offset)))
+        for view, posed, lattice in zip(tables, problems, learner.lattices(problems), strict=True)
     }
+
+
+def _earlier_scores(pairs: EntityPairs, previous: Results, count: int) -> Floats:
+    """Row x label: the log-odds that the previous round gave, which this one only corrects."""
+    links = pairs.grouped.mentions.carry(previous.weighed).moved(pairs.grouped.entity)
+    rows, found = join((pairs.subject << 32) + pairs.object, (links.source << 32) + links.target)
+    beliefs = np.full((len(pairs), count), _WORTH_WEIGHING / 4)
+    np.maximum.at(beliefs, (rows, links.label[found]), links.confidence[found].clip(max=0.999))
+    return np.log(beliefs / (1 - beliefs))

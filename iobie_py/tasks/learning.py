@@ -33,6 +33,7 @@ class Problem:
     anchor: Ints  # a token for each row, which decides its fold
     gold: Ints | None
     targets: Flags | None = None
+    offset: Floats | None = None  # row x label: scores that the weights only add to
 
 
 class Marks(NamedTuple):

@@ -23,12 +23,15 @@ _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 class CrfSettings(Struct, forbid_unknown_fields=True, kw_only=True):
     level: ClassVar[Level]
     features: dict[str, list[str]] = {}  # templates, in named families
+    later: list[str] | None = None  # the families that rounds after the first use; else all
+    min_documents: Count = 1  # in which a value must occur to become a feature
     c1: Amount = 0.1
     c2: Amount = 1.0
     iterations: Annotated[int, Meta(ge=1)] = 50
 
     def templates(self, *, iterative: bool) -> list[str]:
-        written = (template for family in self.features.values() for template in family)
+        chosen = self.later if iterative and self.later is not None else self.features
+        written = (template for family in chosen for template in self.features.get(family, ()))
         return [
             template
             for template in dict.fromkeys(t for pattern in written for t in expand(pattern))
@@ -36,7 +39,7 @@ class CrfSettings(Struct, forbid_unknown_fields=True, kw_only=True):
         ]
 
     def used(self) -> list[str]:
-        return self.templates(iterative=True)
+        return [t for family in self.features.values() for p in family for t in expand(p)]
 
     def crfsuite(self) -> dict[str, float]:
         return {"c1": self.c1, "c2": self.c2, "max_iterations": self.iterations}

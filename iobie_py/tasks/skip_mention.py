@@ -63,4 +63,4 @@ def probabilities(lattices: Sequence[Lattice], settings: PairSettings) -> Floats
 def thresholds(settings: PairSettings) -> list[float]:
     if settings.decoding == "viterbi":
         return [1e-9]
-    return [0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6]
+    return [0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6]

@@ -9,7 +9,7 @@ from iobie_py.preprocess.keys import combine, keys, number_keys
 from iobie_py.templates import buckets
 from iobie_py.templates.iterative import name, role_keys
 from iobie_py.templates.paths import conjoin
-from iobie_py.templates.registry import Inner, feature, gather, operator, step
+from iobie_py.templates.registry import Inner, feature, gather, operator, single, step
 from iobie_py.templates.tables import EntityPairs, Mentions, Results, triples
 
 _MAX_MENTIONS = 4
@@ -47,15 +47,16 @@ def chain(results: Results) -> tuple[Mentions, tuple[Ints, Ints]]:
     return results.mentions, (rows, early[members])
 
 
-@feature("result")
-def prominence(results: Results) -> Keys:
-    """The entity's rank by mentions among those of its type, and how many there are of these."""
+@operator("result", "result")
+def among_same(results: Results, inner: Inner) -> Keys:
+    """The value; the entity's rank by mentions among the document's with it; how many have it."""
     leaders = np.flatnonzero(results.entity == np.arange(len(results)))
-    peers = (results.mentions.document[leaders] << 32) + results.mentions.likeness[leaders]
+    values = single(inner(results))[name(results)[1][leaders]]
+    peers = combine(number_keys(results.mentions.document[leaders]), values)
     _, group, sizes = np.unique(peers, return_inverse=True, return_counts=True)
     rank = rank_in_group(group, -np.bincount(results.entity)[leaders])
-    found = combine(number_keys(np.minimum(rank, 3)), number_keys(np.minimum(sizes[group], 4)))
-    return found[np.searchsorted(leaders, results.entity)]
+    place = combine(number_keys(np.minimum(rank, 2)), number_keys(np.minimum(sizes[group], 4)))
+    return combine(values, place)[np.searchsorted(leaders, results.entity)]
 
 
 @feature("result")
@@ -126,7 +127,7 @@ def _edges(graph: _Graph, here: Ints, there: Ints) -> tuple[Ints, Ints]:
 @feature("fact", iterative=True)
 def held(pairs: EntityPairs) -> Bag:
     """Each relation that was weighed between the two, in either direction, with its strength."""
-    graph = _graph(pairs, 0)
+    graph = _graph(pairs, 0.05)
     rows, edges = _edges(graph, pairs.subject, pairs.object)
     return Bag(rows, combine(graph.role[edges], _strength(graph.confidence[edges])))
 
@@ -134,14 +135,14 @@ def held(pairs: EntityPairs) -> Bag:
 @feature("fact", iterative=True)
 def best_held(pairs: EntityPairs) -> Ints:
     """The probability of the likeliest of them."""
-    graph, best = _graph(pairs, 0), np.zeros(len(pairs))
+    graph, best = _graph(pairs, 0.03), np.zeros(len(pairs))
     rows, edges = _edges(graph, pairs.subject, pairs.object)
     np.maximum.at(best, rows, graph.confidence[edges])
     return buckets.percent(best)
 
 
 def _contested(pairs: EntityPairs, here: Ints, there: Ints) -> Bag:
-    graph = _graph(pairs, 0)
+    graph = _graph(pairs, 0.05)
     rank = rank_in_group(combine(number_keys(graph.here), graph.role), -graph.confidence)
     rows, edges = _edges(graph, here, there)
     return Bag(rows, combine(graph.role[edges], number_keys(np.minimum(rank[edges], 2))))

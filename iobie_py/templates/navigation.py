@@ -62,6 +62,43 @@ def conjunct(tokens: TokenTable) -> ToToken:
     return _climb(tokens, "conj", "appos")
 
 
+@step("token", "token")
+def long_form(tokens: TokenTable) -> ToToken:
+    """For "DOX", anywhere in a document that says "doxorubicin (DOX)": the word before the bracket."""
+    return tokens, _long_forms(tokens)
+
+
+@step("token", "token")
+def meant(tokens: TokenTable) -> ToToken:
+    """The token's long form, or else the token itself."""
+    found = _long_forms(tokens)
+    return tokens, np.where(found < 0, tokens.index, found)
+
+
+def _long_forms(tokens: TokenTable) -> Ints:
+    word = tokens["word"]
+    short = np.flatnonzero(among(tokens["case"], "upper", "mixed"))
+    closed = among(word.take(short + 1, mode="clip"), ")", ",", ";")
+    defined = short[
+        among(word[short - 1], "(") & closed & (short - 2 >= tokens.sentence_start[short])
+    ]
+    here = combine(number_keys(tokens.document), word)
+    found = np.full(len(tokens), -1)
+    found[short] = np.append(defined - 2, -1)[locate(here[defined], here[short])]
+    return found
+
+
+@step("token", "token")
+def description(tokens: TokenTable) -> ToToken:
+    """The noun that says what the token is: "band" in "Blur, a band" or "Blur is a band"."""
+    found, head = np.full(len(tokens), -1), tokens.head
+    common = among(tokens["pos"], "NOUN")
+    modifiers = np.flatnonzero(common & among(tokens["dep"], "appos", "compound", "nmod:desc"))
+    found[head[modifiers]] = modifiers
+    described = among(tokens["dep"], "nsubj", "appos") & common[head]
+    return tokens, np.where(described, head, found)
+
+
 @step("span", "token")
 def head(spans: Spans) -> ToToken:
     return spans.tokens, spans.head

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Ints, Keys, ranges
+from iobie_py.arrays import Bag, Flags, Ints, Keys, join, ranges
 from iobie_py.preprocess.keys import among, key, keys, sequence_keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates import buckets
@@ -51,6 +51,28 @@ def text(spans: Spans) -> Keys:
 def words(spans: Spans) -> Keys:
     """The span's content lemmas."""
     return sequence_keys(column(spans.tokens, "content"), spans.first, spans.end)
+
+
+@feature("span")
+def shapes(spans: Spans) -> Keys:
+    """The word shapes of a span of up to four tokens."""
+    short = spans.end - spans.first <= 4
+    return sequence_keys(spans.tokens["shape"], spans.first, spans.end * short)
+
+
+@feature("span")
+def letters(spans: Spans) -> Bag:
+    """Each run of four letters in the head."""
+    tokens = spans.tokens
+    words, inverse = np.unique(tokens.lexeme[spans.head], return_inverse=True)
+    runs = [_letter_runs(tokens.lexemes[word].lower[:24]) for word in words.tolist()]
+    owners = np.arange(len(runs)).repeat([len(found) for found in runs])
+    rows, members = join(inverse, owners)
+    return Bag(rows, keys(*(run for found in runs for run in found))[members])
+
+
+def _letter_runs(word: str) -> list[str]:
+    return [word[start : start + 4] for start in range(len(word) - 3)]
 
 
 @feature("span")
