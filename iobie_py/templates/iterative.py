@@ -76,10 +76,7 @@ def _sum_by(groups: Ints, values: Floats, size: int) -> Floats:
 
 def _ballots(mentions: Mentions, totals: Floats) -> Bag:
     shares = totals / (totals.sum(axis=1, keepdims=True) + 0.3)
-    return _repeated(mentions, np.rint(_VOTES * shares).astype(np.int64))
-
-
-def _repeated(mentions: Mentions, repeats: Ints) -> Bag:
+    repeats = np.rint(_VOTES * shares).astype(np.int64)
     rows, labels = np.nonzero(repeats)
     times = repeats[rows, labels]
     return Bag(rows.repeat(times), class_keys(mentions.spans, labels).repeat(times))
@@ -94,13 +91,6 @@ def votes(mentions: Mentions, inner: Inner) -> Bag:
     voted = mentions.earlier >= 0
     totals[voted] -= beliefs[mentions.earlier[voted]]
     return _ballots(mentions, totals)
-
-
-@feature("result")
-def beliefs(results: Results) -> Bag:
-    """Each type that was thought possible, once for each doubling of its probability."""
-    repeats = np.log2(128 * results.type_beliefs + 1e-9).round().clip(0).astype(np.int64)
-    return _repeated(results.mentions, repeats)
 
 
 @feature("result")

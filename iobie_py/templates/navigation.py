@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from iobie_py.arrays import Bag, Ints, Keys, ranges, rank_in_group
+from iobie_py.arrays import Bag, Ints, Keys, locate, ranges, rank_in_group
 from iobie_py.preprocess.keys import among, combine, keys, number_keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.registry import Inner, gather, operator, single, step

@@ -184,6 +184,15 @@ def marked_path(pairs: Pairs) -> Keys:
 
 
 @feature("pair")
+def worded_path(pairs: Pairs) -> Keys:
+    """The verbs and prepositions along the path."""
+    tokens = pairs.tokens
+    verb = among(tokens["pos"], "VERB")
+    marker = column(tokens, "marker")
+    return _along_path(pairs, np.where(verb, tokens["lemma"], marker * (marker != key("none"))))
+
+
+@feature("pair")
 def path_length(pairs: Pairs) -> Ints:
     return np.where(pairs.path.top < 0, -1, np.bincount(pairs.path.pair, None, len(pairs)))
 

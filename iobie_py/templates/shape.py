@@ -123,6 +123,19 @@ def gap_text(pairs: Pairs) -> Keys:
 
 
 @feature("pair")
+def link_words(pairs: Pairs) -> Keys:
+    """The few verbs and prepositions between two mentions, passing over other mentions."""
+    tokens, mentions = pairs.tokens, pairs.mentions
+    linking = among(tokens["pos"], "VERB", "ADP", "PART", "AUX") | among(tokens["word"], "(", ":")
+    linking[mentions.members[1]] = False
+    start, end = mentions.end[pairs.a], mentions.first[pairs.b]
+    running = np.concatenate([[0], np.cumsum(linking)])
+    few = running[end] - running[start] <= 3
+    found = sequence_keys(tokens["lemma"] * linking, start, end * few)
+    return np.where(few & (found == 0), np.uint64(key("nothing")), found)
+
+
+@feature("pair")
 def hearst(pairs: Pairs) -> Flags:
     """Whether the mentions are joined as in "X such as Y" or "X and other Y"."""
     tokens, start, end = pairs.tokens, pairs.mentions.end[pairs.a], pairs.mentions.first[pairs.b]
