@@ -97,11 +97,11 @@ def _matches(individuals: Individuals, tokens: TokenTable) -> Iterator[_Match]:
 def _readings(
     individuals: Individuals, text: str, names: tuple[int, ...], language: str
 ) -> list[_Reading]:
-    """The individuals whose spelling is closest to the text's."""
+    """The individuals whose spelling is closest to the text's; deciding names before votes."""
     register = individuals.register
     words = text.lower().split()
     ordinary = all(is_common(word, language) for word in words)
-    found: dict[int, dict[int, _Reading]] = {}
+    found: dict[tuple[int, bool], dict[int, _Reading]] = {}
     for name in names:
         individual = register.owner[name]
         foreign = register.language[name] not in (None, language)
@@ -113,7 +113,8 @@ def _readings(
         # Capitals inside a word, as in "WHO", set it apart from the common word.
         common = ordinary and len(words) == 1 and not (exact and text[1:] != text[1:].lower())
         reading = _Reading(individual, name, right_case, common)
-        found.setdefault(exact + right_case, {}).setdefault(individual, reading)
+        decides = register.weight[name] is None
+        found.setdefault((exact + right_case, decides), {}).setdefault(individual, reading)
     return list(found[max(found)].values()) if found else []
 
 

@@ -1,0 +1,134 @@
+#!/usr/bin/env python3
+"""Build the bundled English model from Re-DocRED, DocRED, GUM's open genres and LitBank.
+
+    scripts/english/build.py CORPORA -o iobie_py/data/english.iobie
+
+DocRED leaves most true relations unlabelled. Rather than learn these as negatives, a teacher
+trained on Re-DocRED fills them in. Re-DocRED's development set only calibrates the confidences.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import rdflib
+from convention import Parsed, from_docred, from_phrases, with_works
+from msgspec.structs import replace
+
+from iobie_py import Document, Model, read, train
+from iobie_py.evaluation.items import Items
+from iobie_py.inference.fitting import calibration_curve
+from iobie_py.knowledge.iris import local_name
+from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.training import fingerprint
+
+HERE = Path(__file__).resolve().parent
+ONTOLOGY = HERE.parent.parent / "ontology/general.ttl"
+GUM_GENRES = {"academic", "bio", "court", "interview", "news", "speech", "textbook", "voyage"}
+TEACHER_CONFIDENCE = 0.55
+
+
+def report(label: str, done: int, total: int) -> None:
+    if not done:
+        print(label, flush=True)
+
+
+def parsed(documents: list[Document]) -> list[Parsed]:
+    return list(Parsed.all(documents, Preprocessor()(documents)))
+
+
+def docred(path: Path) -> list[Document]:
+    return [from_docred(document) for document in parsed(list(read(path)))]
+
+
+def completed(documents: list[Document], teacher: Model) -> list[Document]:
+    guesses = teacher.extract(documents, given="entities", jobs=None)
+    return [
+        replace(
+            document,
+            # Its pronouns were resolved by rule, which should not outweigh real annotation.
+            layers=["mentions", "relations"],
+            relations=document.relations
+            + [
+                replace(r, mentions=None, confidence=None)
+                for r in guess.relations
+                if r.confidence >= TEACHER_CONFIDENCE
+            ],
+        )
+        for document, guess in zip(documents, guesses, strict=True)
+    ]
+
+
+def in_general_terms(documents: list[Document]) -> list[Document]:
+    graph = rdflib.Graph().parse(ONTOLOGY)
+    pairs = graph.subject_objects(rdflib.OWL.equivalentProperty)
+    names = {local_name(other): local_name(own) for own, other in pairs if "wikidata" in other}
+    return [
+        replace(
+            d, relations=[replace(r, type=names[r.type]) for r in d.relations if r.type in names]
+        )
+        for d in map(with_works, documents)
+    ]
+
+
+def recalibrate(model: Model, held_out: list[Document]) -> None:
+    """Out of fold, the teacher's labels flatter the model."""
+    for rounds, parameters in enumerate(model.parameters[1:], start=1):
+        for given, name in (None, "relations.found"), ("entities", "relations.entities"):
+            parameters.curves[name] = calibration_curve(np.zeros(0), np.zeros(0, bool))
+            guesses = model.extract(held_out, rounds=rounds, given=given)
+            outcomes = [
+                (relation.confidence, fact in truth.facts)
+                for truth, guess in zip(map(Items, held_out), guesses, strict=True)
+                for fact, relation in Items(guess, truth).facts.items()
+                if relation.confidence < 0.99  # not decided by a rule
+            ]
+            confidence, right = map(np.array, zip(*outcomes, strict=True))
+            parameters.curves[name] = calibration_curve(confidence, right)
+
+
+def training_corpus(corpora: Path) -> list[Document]:
+    revised = docred(corpora / "redocred/train.json")
+    teacher = train(revised, rounds=1, base=False, progress=report)
+    titles = {document.id for document in revised}
+    sparse = [d for d in docred(corpora / "docred/train.json.gz") if d.id not in titles]
+
+    def phrases(documents: list[Document], *layers: str) -> list[Document]:
+        return [
+            replace(from_phrases(document, guess.mentions), layers=list(layers))
+            for document, guess in zip(parsed(documents), teacher.extract(documents), strict=True)
+        ]
+
+    gum = [d for d in read(corpora / "gum/train") if d.id.split("_")[1] in GUM_GENRES]
+    # All of LitBank's fiction would outweigh the coreference of factual prose.
+    litbank = list(read(corpora / "litbank/conll"))[::2]
+    return in_general_terms(
+        [
+            *revised,
+            *completed(sparse, teacher),
+            *phrases(gum, "mentions", "coreference"),
+            *phrases(litbank, "coreference"),
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("-o", dest="output", type=Path, required=True)
+    arguments = parser.parse_args()
+    corpus = training_corpus(arguments.corpora)
+    features = HERE / "features.toml"
+    model = train(
+        corpus, ontologies=[ONTOLOGY], features=features, rounds=2, base=False, progress=report
+    )
+    for scores in model.reports:
+        print(scores.headline())
+    model.recipe.named_only = True
+    model.recipe.fingerprints = sorted(map(fingerprint, corpus))
+    recalibrate(model, in_general_terms(docred(arguments.corpora / "redocred/dev.json")))
+    model.save(arguments.output)
+
+
+if __name__ == "__main__":
+    main()
