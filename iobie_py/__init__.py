@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from iobie_py.api import evaluate, feature, to_graph
+    from iobie_py.api import evaluate, explain, feature, to_graph
     from iobie_py.document import Document, Entity, Mention, Relation
     from iobie_py.errors import IobieError
     from iobie_py.formats import read
@@ -19,6 +19,7 @@ __all__ = [
     "Model",
     "Relation",
     "evaluate",
+    "explain",
     "feature",
     "load",
     "read",

@@ -7,6 +7,7 @@ from iobie_py import export
 from iobie_py.document import Document, Given
 from iobie_py.errors import SettingsError
 from iobie_py.evaluation import Report, score
+from iobie_py.explanation import explain
 from iobie_py.knowledge import Knowledge
 from iobie_py.model import Model, batches, identified
 from iobie_py.templates.registry import feature
@@ -15,7 +16,7 @@ from iobie_py.training import annotated, train
 if TYPE_CHECKING:
     import rdflib
 
-__all__ = ["evaluate", "feature", "to_graph"]
+__all__ = ["evaluate", "explain", "feature", "to_graph"]
 
 
 def evaluate(

@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import iobie_py
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -16,3 +18,47 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return list(iobie_py.read(ROOT / "examples/corpus/train.jsonl"))
+
+
+@pytest.fixture(scope="session")
+def dev():
+    return list(iobie_py.read(ROOT / "examples/corpus/dev.jsonl"))
+
+
+@pytest.fixture(scope="session")
+def model(corpus):
+    """Trained on the example corpus with the defaults."""
+    return iobie_py.train(corpus, jobs=1)
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.iobie"
+    model.save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def english():
+    return iobie_py.load()
+
+
+@pytest.fixture(scope="session")
+def facts():
+    """A document's facts as a set of (subject name, property, object name or value)."""
+
+    def named(document):
+        names = {entity.id: entity.value or entity.name for entity in document.entities}
+        return {(names[r.subject], r.type, names[r.object]) for r in document.relations}
+
+    return named

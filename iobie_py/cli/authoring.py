@@ -1,8 +1,12 @@
 """The ontology author's commands."""
 
-from typer import Typer
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option, Typer
 
 from iobie_py.cli import options
+from iobie_py.errors import SettingsError
 
 ontology_app = Typer(no_args_is_help=True, help="Write or check an ontology.")
 
@@ -11,21 +15,82 @@ ontology_app = Typer(no_args_is_help=True, help="Write or check an ontology.")
 def init(
     corpus: options.Corpus,
     output: options.Output = options.STANDARD_STREAM,
+    rules: Annotated[
+        bool, Option("--rules", help="Also propose triggers, cues and property chains.")
+    ] = False,
     base: options.Base = None,
+    lang: options.Language = None,
+    spacy: options.Spacy = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    coreference: options.Coreference = None,
 ) -> None:
     """Derive an ontology from a corpus's labels."""
-    from iobie_py.formats import read
-    from iobie_py.knowledge import derive_ontology
+    from iobie_py.formats import Reader
+    from iobie_py.knowledge import derive_ontology, propose_rules
     from iobie_py.knowledge.iris import DEFAULT_BASE
     from iobie_py.output import atomic_output
+    from iobie_py.preprocess.pipeline import Preprocessor
     from iobie_py.training import annotated
 
     with atomic_output(output, inputs=corpus) as stream:
-        documents = annotated(read(*corpus, format=format, encoding=encoding))
+        documents = annotated(Reader(format, encoding, coreference or ()).read(*corpus))
         stream.write(derive_ontology(documents, base or DEFAULT_BASE).encode())
+        if rules:
+            tokens = Preprocessor(lang or "en", spacy)(documents)
+            stream.write(propose_rules(documents, tokens).encode())
 
 
-def explain() -> None:
-    pass
+@ontology_app.command()
+def check(
+    files: Annotated[list[Path], Argument(help="Ontology files, which are checked together.")],
+    corpus: Annotated[
+        list[Path] | None, Option(help="Try each rule on this text or corpus; may be repeated.")
+    ] = None,
+    lang: options.Language = None,
+    spacy: options.Spacy = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Report mistakes, each with its fix. The exit status is 2 if any stops extraction."""
+    from iobie_py import knowledge
+    from iobie_py.cli import console, tables
+    from iobie_py.formats import read
+    from iobie_py.preprocess.pipeline import Preprocessor
+
+    documents = list(read(*corpus, format=format, encoding=encoding)) if corpus else None
+    report = knowledge.check(files, documents, Preprocessor(lang or "en", spacy))
+    print(*report.findings or ["No problems found."], sep="\n")
+    if report.scores:
+        console.results.print("", tables.rules_table(report.scores))
+    if report.has_errors:
+        raise Exit(2)
+
+
+def explain(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A file, or - for standard input.")],
+    words: Annotated[
+        list[str] | None,
+        Argument(help="One phrase for a mention, two for a link or fact, none for every fact."),
+    ] = None,
+    model: options.ModelFile = None,
+    ontology: options.Ontologies = None,
+    given: options.Given = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Show why something was or was not extracted: rules, features and rounds."""
+    from iobie_py import explanation
+    from iobie_py.explanation.questions import occurrences
+    from iobie_py.formats import read
+    from iobie_py.model import load
+
+    extractor, phrases, answered = load(model, ontologies=ontology or []), words or [], False
+    for document in read(source, format=format, encoding=encoding):
+        if all(occurrences(document.text, phrase) for phrase in phrases):
+            found = explanation.explain(extractor, document, *phrases, given=given)
+            print(f"# {document.id}", *found or ["No fact was extracted."], sep="\n\n", end="\n\n")
+            answered = True
+    if not answered:
+        problem = f"no document has {' and '.join(map(repr, phrases))}"
+        raise SettingsError(problem, "copy whole words, in their case", source)

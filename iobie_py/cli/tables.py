@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from rich import box
 from rich.console import Group, RenderableType
@@ -11,6 +11,9 @@ from rich.text import Text
 
 from iobie_py.evaluation import Change, Report, Score, error_reduction
 from iobie_py.evaluation.changes import Kind
+
+if TYPE_CHECKING:
+    from iobie_py.knowledge import RuleScore
 
 _COREFERENCE_NAMES = {
     "muc": "MUC",
@@ -111,6 +114,15 @@ def differences_table(changes: Sequence[Change], limit: int = 20) -> RenderableT
             if len(listed) > limit:
                 listing.add_row(_outcome(*outcome), "", f"and {len(listed) - limit} more")
     return Group(summary, "", listing)
+
+
+def rules_table(scores: Sequence["RuleScore"]) -> Table:
+    """How often each rule fired and, where gold can judge, how often it was right."""
+    table = _table("Rule", "Hits", "Judged", "Precision")
+    for score in scores:
+        precision = "" if score.precision is None else _percent(score.precision)
+        table.add_row(Text(score.rule.description), str(score.hits), str(score.judged), precision)
+    return table
 
 
 def _table(*headings: str) -> Table:

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 
 from iobie_py.errors import SettingsError
 from iobie_py.templates.paths import entries
-from iobie_py.templates.registry import Level
+from iobie_py.templates.registry import Level, load_plugins
 
 Count = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0)]
@@ -96,7 +96,10 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
 
     def check(self) -> None:
         """Raise a SettingsError unless every template is well formed and registered."""
+        load_plugins()
         for task in self.tasks():
+            if unknown := set(task.later or ()) - set(task.features):
+                raise SettingsError(f"`later` names no family: {', '.join(unknown)}", "correct it")
             for template in task.used():
                 list(entries(task.level, template))
 

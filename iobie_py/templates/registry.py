@@ -7,7 +7,8 @@ works on that path's values; most are *steps* to the rows of another table, as `
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
+from importlib.metadata import entry_points
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -99,6 +100,13 @@ def single(values: Values) -> Keys:
             "use such a path only in a template, or after `same`",
         )
     return values
+
+
+@cache
+def load_plugins() -> None:
+    """Import the modules that installed packages list under the entry point `iobie.features`."""
+    for plugin in entry_points(group="iobie.features"):
+        plugin.load()
 
 
 def added_by_users() -> dict[tuple[Level, str], Entry]:

@@ -53,6 +53,7 @@ def completed(documents: list[Document], teacher: Model) -> list[Document]:
                 replace(r, mentions=None, confidence=None)
                 for r in guess.relations
                 if r.confidence >= TEACHER_CONFIDENCE
+                and {r.subject, r.object} <= {mention.entity for mention in document.mentions}
             ],
         )
         for document, guess in zip(documents, guesses, strict=True)

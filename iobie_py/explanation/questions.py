@@ -1,0 +1,71 @@
+"""From the words that a user asks about to the explanations that answer them."""
+
+import re
+from itertools import product
+
+from iobie_py.document import Document, Given, Mention, Span
+from iobie_py.errors import SettingsError
+from iobie_py.explanation.mentions import explain_mention
+from iobie_py.explanation.pairs import Couple, explain_facts, explain_link
+from iobie_py.explanation.trace import Explanation, Trace
+from iobie_py.model import Model, identified
+
+_MAX_OCCURRENCES = 5
+
+
+def occurrences(text: str, words: str) -> list[Span]:
+    pattern = r"\s+".join(map(re.escape, words.split()))
+    return [m.span() for m in re.finditer(rf"(?<!\w){pattern}(?!\w)", text) if m[0]]
+
+
+def explain(
+    model: Model, document: str | Document, *words: str, given: Given | None = None
+) -> list[Explanation]:
+    """With one phrase, explain it as a mention; with two, the link and the facts between their
+    nearest occurrences; with none, every extracted fact."""
+    [document] = identified([document])
+    places = [occurrences(document.text, phrase) for phrase in words]
+    if len(words) > 2:
+        raise SettingsError("there are more than two phrases", "put quotes around each phrase")
+    for phrase, found in zip(words, places, strict=True):
+        if not found:
+            raise SettingsError(f"the text has no {phrase!r}", "copy whole words, in their case")
+    trace = Trace(model, document, given)
+    if len(words) == 1:
+        return [explain_mention(trace, *span) for span in places[0][:_MAX_OCCURRENCES]]
+    if not words:
+        return _extracted_facts(trace)
+    pairs = [(a, b) for a, b in product(*places) if a != b]
+    if not pairs:
+        raise SettingsError(f"the text has {words[0]!r} only once", "name two different mentions")
+    return _between(trace, min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0])))
+
+
+def _extracted_facts(trace: Trace) -> list[Explanation]:
+    output = trace.output
+    first = {mention.entity: mention for mention in reversed(output.mentions)}
+    couples: dict[tuple[str, str], list[Mention]] = {}
+    for r in output.relations:
+        if r.mentions or {r.subject, r.object} <= first.keys():
+            stated = [output.mentions[row] for row in r.mentions or ()]
+            couples.setdefault((r.subject, r.object), stated or [first[r.subject], first[r.object]])
+    found = (e for couple in couples.values() for e in explain_facts(Couple(trace, *couple)))
+    return [explanation for explanation in found if explanation.verdict.startswith("extracted")]
+
+
+def _between(trace: Trace, spans: tuple[Span, Span]) -> list[Explanation]:
+    def mention_over(start: int, end: int) -> Mention | None:
+        covering = (m for m in trace.output.mentions if m.start <= start and end <= m.end)
+        return min(covering, key=lambda m: m.end - m.start, default=None)
+
+    one, other = found = [mention_over(*span) for span in spans]
+    if one is None or other is None or one is other:
+        missing = [span for span, m in zip(spans, found, strict=True) if m is None or one is other]
+        return [explain_mention(trace, *span) for span in missing]
+    couple = Couple(trace, one, other)
+    if one.entity == other.entity:
+        return [explain_link(couple)]
+    facts = [*explain_facts(couple), *explain_facts(Couple(trace, other, one))]
+    reason = "none: no trigger joins them, and the model finds no relation at all likely"
+    unrelated = Explanation(f"facts between {' and '.join(couple.words)}", reason)
+    return [*(facts or [unrelated]), explain_link(couple)]
