@@ -50,9 +50,10 @@ def evaluate(
         problem = f"{len(corpus)} documents cannot be split into {folds} folds"
         raise SettingsError(problem, "use at least 2 folds, and no more than there are documents")
     parts = []
+    training |= {"rounds": rounds} if rounds else {}
     for fold in range(folds):
         rest = [document for place, document in enumerate(corpus) if place % folds != fold]
-        fitted = train(rest, given=given, **training | ({"rounds": rounds} if rounds else {}))
+        fitted = train(rest, given=given, **training)
         parts.append(_by_round(fitted, corpus[fold::folds], None, given))
     return [score(corpus, sum(found, [])) for found in zip(*parts, strict=True)]  # noqa: RUF017
 

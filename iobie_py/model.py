@@ -56,7 +56,7 @@ class Model:
         return Model(_joined(self.recipe, paths), self.parameters, self.packed_base)
 
     @overload
-    def extract(
+    def extract(  # type: ignore[overload-overlap]  # a string is an iterable of strings
         self,
         documents: str | Document,
         *,

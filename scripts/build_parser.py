@@ -4,7 +4,7 @@
     scripts/build_parser.py CORPORA -o iobie_py/data/en_slim
 
 CORPORA holds ewt/train.conllu, gum/train/ and gum/dev/. The last step's weights are kept, so the
-development set is only reported on and chooses nothing. About half an hour on one core.
+development set is only reported on and chooses nothing. About a quarter of an hour on one core.
 """
 
 import argparse
@@ -21,11 +21,15 @@ from spacy.training import Example
 from spacy.training.converters import conllu_to_docs
 from thinc.api import Adam, NumpyOps, fix_random_seed, set_current_ops
 
+from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.preprocess.pipeline import with_word_clusters
+
 NON_COMMERCIAL_GENRES = {"essay", "fiction", "letter", "podcast", "whow"}
 WIDTH = 64
 SENTENCES_PER_EXAMPLE = 5  # several, so that the parser learns where sentences end
 EXAMPLES_PER_STEP = 12
 PEAK_RATE = 0.003
+RENAMED = 0.3  # the share of names that are swapped, so that unknown ones are parsed as names
 
 
 def untrained_pipeline() -> Language:
@@ -37,7 +41,7 @@ def untrained_pipeline() -> Language:
             "width": WIDTH,
             # LOWER rather than NORM, which differs between given and self-made tokens.
             "attrs": ["LOWER", "PREFIX", "SUFFIX", "SHAPE"],
-            "rows": [10000, 500, 2500, 1000],
+            "rows": [10000, 4000, 2500, 1000],
             "include_static_vectors": False,
         },
         "encode": {
@@ -57,7 +61,7 @@ def untrained_pipeline() -> Language:
         "use_upper": True,
         "tok2vec": listener,
     }
-    nlp = spacy.blank("en")
+    nlp = with_word_clusters(spacy.blank("en"))
     nlp.add_pipe("tok2vec", config={"model": encoder})
     nlp.add_pipe(
         "tagger", config={"model": {"@architectures": "spacy.Tagger.v2", "tok2vec": listener}}
@@ -86,6 +90,25 @@ def examples(nlp: Language, paths: Iterable[Path], sentences: int) -> list[Examp
             )
             found.append(Example(Doc(nlp.vocab, words=words), annotated))
     return found
+
+
+def renamed(example: Example, names: list[str]) -> Example:
+    words = [
+        random.choice(names)
+        if token.tag_ == "NNP" and token.is_title and random.random() < RENAMED
+        else token.text
+        for token in example.reference
+    ]
+    columns = ["TAG", "HEAD", "DEP"]
+    annotated = Doc(example.x.vocab, words).from_array(columns, example.y.to_array(columns))
+    return Example(Doc(example.x.vocab, words), annotated)
+
+
+def unusual_names() -> list[str]:
+    """Capitalised words that are no ordinary ones, and made-up words that have no cluster."""
+    known = lexicon("en")
+    real = [w for w in known.clusters if w.istitle() and not known.is_common_word(w.lower())]
+    return real + [random.choice(real)[:3] + random.choice(real)[2:] for _ in real[::2]]
 
 
 def shuffled_forever(items: list[Example]) -> Iterator[Example]:
@@ -124,10 +147,10 @@ def main() -> None:
     training = examples(nlp, paths, SENTENCES_PER_EXAMPLE)
     nlp.initialize(lambda: training)
     optimizer = Adam(PEAK_RATE, L2=0.01, grad_clip=1.0, use_averages=False)
-    stream = shuffled_forever(training)
+    stream, names = shuffled_forever(training), unusual_names()
     for step in range(arguments.steps):
         optimizer.learn_rate = PEAK_RATE * min((step + 1) / 200, 1 - step / arguments.steps)
-        batch = [example.copy() for example in islice(stream, EXAMPLES_PER_STEP)]
+        batch = [renamed(example, names) for example in islice(stream, EXAMPLES_PER_STEP)]
         losses = nlp.update(batch, sgd=optimizer, drop=0.1)
         if step % 500 == 0:
             print(step, losses, flush=True)

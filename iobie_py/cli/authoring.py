@@ -60,7 +60,7 @@ def check(
 
     documents = list(read(*corpus, format=format, encoding=encoding)) if corpus else None
     report = knowledge.check(files, documents, Preprocessor(lang or "en", spacy))
-    print(*report.findings or ["No problems found."], sep="\n")
+    print("\n".join(map(str, report.findings)) or "No problems found.")
     if report.scores:
         console.results.print("", tables.rules_table(report.scores))
     if report.has_errors:
@@ -89,7 +89,8 @@ def explain(
     for document in read(source, format=format, encoding=encoding):
         if all(occurrences(document.text, phrase) for phrase in phrases):
             found = explanation.explain(extractor, document, *phrases, given=given)
-            print(f"# {document.id}", *found or ["No fact was extracted."], sep="\n\n", end="\n\n")
+            answer = "\n\n".join(map(str, found)) or "No fact was extracted."
+            print(f"# {document.id}\n\n{answer}\n")
             answered = True
     if not answered:
         problem = f"no document has {' and '.join(map(repr, phrases))}"

@@ -36,7 +36,7 @@ def assign_folds(tokens: TokenTable, count: int, seed: int) -> Ints:
 def assign_passages(tokens: TokenTable) -> Ints:
     """Number the documents for each token, counting a long one as several."""
     place = tokens.index - np.searchsorted(tokens.document, tokens.document)
-    return np.cumsum(place % _PASSAGE_TOKENS == 0) - 1
+    return np.asarray(np.cumsum(place % _PASSAGE_TOKENS == 0) - 1)
 
 
 @dataclass(eq=False)

@@ -39,7 +39,7 @@ def _round(views: Sequence[View], learner: Learner, settings: FeatureSet) -> lis
         relations = Relations(view, found.mentions, learner, settings.relations)
         tasks.append((found, coreference, relations))
     # Posed together, so that both tasks train at once.
-    problems = [problem for _, *pair in tasks for task in pair for problem in task.problems]
+    problems = [problem for _, one, other in tasks for problem in one.problems + other.problems]
     lattices = iter(learner.lattices(problems))
     grouped, stated = [], []
     for (mentions, *beliefs, _), coreference, relations in tasks:

@@ -109,6 +109,9 @@ def _readings(
             continue
         spelling = normalise(register.text[name])
         exact = text == spelling
+        # A thesaurus capitalises "Soil erosion" only because the term stands alone.
+        if spelling[1:].islower() and (len(words) > 1 or individuals.is_concept(individual)):
+            spelling = spelling.lower()
         right_case = exact or not _case_matters(spelling, text, ordinary)
         # Capitals inside a word, as in "WHO", set it apart from the common word.
         common = ordinary and len(words) == 1 and not (exact and text[1:] != text[1:].lower())

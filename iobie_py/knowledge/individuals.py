@@ -116,6 +116,9 @@ class Individuals:
     def name(self, individual: int, language: str = "en") -> str:
         return self.register.text[self.names(individual, language)[0]]
 
+    def is_concept(self, individual: int) -> bool:
+        return CONCEPT in self.register.kinds[self.register.kind[individual]]
+
     def names(self, individual: int, language: str) -> list[int]:
         """Its names in this language or in none; failing those, all of them."""
         owner, languages = self.register.owner, self.register.language

@@ -1,7 +1,7 @@
 """Where a trigger's words occur, and where each occurrence expects its two arguments."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ _PREPOSITIONS = """about after against as at before between by during for from i
     near of off on over since through to under until with within"""
 _WORD = regex.compile(r"'s\b|[\w\p{M}]+|\S")
 _INFLECTED_TAGS = ("VBZ", "VBD", "VBG", "NNS")
+_DEPUTIES = frozenset({"vice", "deputy", "lieutenant", "grand", "step"})
 _MOST_INSERTED = 2
 
 
@@ -74,6 +75,16 @@ class Trigger:
         self.core = self.forms[:-1] if marked else self.forms
 
 
+@lru_cache(maxsize=8)
+def _by_opening(rules: tuple[Bound, ...], language: str) -> dict[str, list[Trigger]]:
+    found: dict[str, list[Trigger]] = {}
+    for bound in in_language(rules, language):
+        trigger = Trigger(bound, language)
+        for form in trigger.forms[0].lemmas:
+            found.setdefault(form, []).append(trigger)
+    return found
+
+
 def _is_participle(word: str, language: str) -> bool:
     return lexicon(language).lemma(word, "VBN") != word or word.endswith("ed")
 
@@ -93,13 +104,11 @@ class StatementFinder:
 
     def find(self, rules: Sequence[Bound]) -> Iterator[Statement]:
         tokens = self.tokens
-        by_opening: dict[str, list[Trigger]] = {}
-        for bound in in_language(rules, tokens.language):
-            trigger = Trigger(bound, tokens.language)
-            for form in trigger.forms[0].lemmas:
-                by_opening.setdefault(form, []).append(trigger)
+        by_opening = _by_opening(tuple(rules), tokens.language)
         opened = [
-            list(dict.fromkeys(t for form in forms for t in by_opening.get(form, ())))
+            []
+            if by_opening.keys().isdisjoint(forms)
+            else list(dict.fromkeys(t for form in forms for t in by_opening.get(form, ())))
             for forms in self._forms
         ]
         for token in np.flatnonzero(
@@ -126,7 +135,7 @@ class StatementFinder:
         """The slots of the trigger's own subject and object, if its words are all here."""
         in_text = self._in_text(trigger.forms, token)
         members = self._in_text(trigger.core, token) or self._in_parse(trigger.core, token)
-        if not members:
+        if not members or self._is_deputy(token):
             return None
         top = next((m for m in members if self.tree.head_of(m) not in members), members[0])
         left = Slot([self.clauses.subjects(self._predicate(top))], token, -1)
@@ -148,6 +157,12 @@ class StatementFinder:
                 left = Slot([patients, *fallback], token, 0 if trigger.passive else -1)
             objects = objects or [o for p in patients for o in self.clauses.obliques(p, marker)]
         return left, Slot([objects], edge, step)
+
+    def _is_deputy(self, token: int) -> bool:
+        """The vice president of a firm is not its president."""
+        before = range(max(token - 2, self.tokens.sentence_start[token]), token)
+        words = [self.words[place].lower for place in before if self.words[place].word != "-"]
+        return bool(words) and words[-1] in _DEPUTIES and not self.clauses.is_verb(token)
 
     def _by_voice(
         self, trigger: Trigger, verb: int, members: list[int], left: Slot

@@ -60,10 +60,10 @@ class Tree:
         return np.array([name in roles for name in self.role_names])[self.role]
 
     def role_of(self, token: int) -> str:
-        return "root" if self.head[token] == token else self.role_names[int(self.role[token])]
+        return "root" if self.head.item(token) == token else self.role_names[self.role.item(token)]
 
     def head_of(self, token: int) -> int:
-        return int(self.head[token])
+        return int(self.head.item(token))
 
     def children(self, token: int, *roles: str) -> list[int]:
         order, bounds = self._children

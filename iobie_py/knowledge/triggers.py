@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,6 +27,13 @@ class Triggers:
     def __init__(self, rules: Sequence[Bound], schema: Schema) -> None:
         self._rules = rules
         self._schema = schema
+        self._read: WeakKeyDictionary[TokenTable, list[Statement]] = WeakKeyDictionary()
+
+    def _statements(self, finder: StatementFinder) -> list[Statement]:
+        """Where the triggers occur, which no round changes."""
+        if finder.tokens not in self._read:
+            self._read[finder.tokens] = list(finder.find(self._rules))
+        return self._read[finder.tokens]
 
     def hits(
         self, tokens: TokenTable, first: Ints, end: Ints, head: Ints, classes: Ints
@@ -38,7 +46,7 @@ class Triggers:
         # "Acme, not Globex" denies one argument only.
         excluded = doubtful & ~doubtful[finder.tree.head]
         found: dict[tuple[int, int, Bound], bool] = {}
-        for statement in finder.find(self._rules):
+        for statement in self._statements(finder):
             bound = statement.bound
             fits = partial(self._fits_range, tokens, first, end, classes, bound.target)
             objects = mentions.fill(statement.object, statement.predicate, fits)
@@ -62,13 +70,13 @@ class Triggers:
 
     def literal_spans(self, tokens: TokenTable) -> SpanHits:
         schema = self._schema
-        rules = [bound for bound in self._rules if schema.datatypes[bound.target]]
-        if not rules:
+        if not any(schema.datatypes[bound.target] for bound in self._rules):
             return SpanHits.of([])
         finder = StatementFinder(tokens)
         found: dict[tuple[int, int], Bound] = {}
-        for statement in finder.find(rules):
-            datatypes = schema.datatypes[statement.bound.target]
+        for statement in self._statements(finder):
+            if not (datatypes := schema.datatypes[statement.bound.target]):
+                continue
             spans = sorted(set(_values_near(finder, statement, datatypes)))
             first, end = np.array(spans, np.int64).reshape(-1, 2).T
             values = _Candidates(finder, first, end, end - 1)

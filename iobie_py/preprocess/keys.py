@@ -23,8 +23,8 @@ class Spelling(dict[int, str | tuple[int, ...]]):
     """What each key was made of."""
 
     def words(self, value: int) -> str:
-        if value == YES:
-            return "yes"
+        if value <= YES:
+            return "yes" if value else "nothing"
         if abs(value - _ZERO) < _ZERO // 2:
             return str(value - _ZERO)
         source = self.get(value, "?")
@@ -58,7 +58,10 @@ def keys(*texts: str) -> Keys:
 
 def among(column: Keys, *texts: str) -> np.typing.NDArray[np.bool_]:
     """Where a column holds one of the strings."""
-    return np.isin(column, keys(*texts), kind="sort")
+    found = np.zeros(np.shape(column), bool)
+    for value in keys(*texts):  # for so few values, far quicker than np.isin
+        found |= column == value
+    return found
 
 
 def number_keys(numbers: np.typing.NDArray[np.integer]) -> Keys:

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 import spacy
+from spacy.attrs import IDS  # type: ignore[import-not-found]
 from spacy.language import Language
 from thinc.api import NumpyOps, get_current_ops, set_current_ops
 
@@ -15,6 +16,7 @@ from iobie_py.document import Document
 from iobie_py.errors import SettingsError
 from iobie_py.preprocess.keys import scramble
 from iobie_py.preprocess.lexemes import Lexeme, describe
+from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.preprocess.segments import segment
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -84,6 +86,20 @@ def _load(choice: Preprocessor) -> Language:
         set_current_ops(users_ops)
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
         nlp.add_pipe("sentencizer")
+    return nlp
+
+
+def with_word_clusters(nlp: Language) -> Language:
+    """Make PREFIX hold each word's cluster, which is how the bundled parser knows rare words."""
+    known = lexicon("en")
+
+    def cluster(word: str) -> str:
+        path = known.clusters.get(word)
+        return word[:1] if path is None else f"cluster {path >> 3}"
+
+    nlp.vocab.lex_attr_getters[IDS["PREFIX"]] = cluster  # type: ignore[attr-defined]
+    for lexeme in nlp.vocab:
+        lexeme.prefix_ = cluster(lexeme.text)
     return nlp
 
 

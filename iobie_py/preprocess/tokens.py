@@ -88,7 +88,7 @@ class TokenTable:
         depth, ancestor = (self.head != self.index).astype(np.int64), self.head
         while (further := depth[ancestor]).any():
             depth, ancestor = depth + further, ancestor[ancestor]
-        return depth
+        return np.asarray(depth)
 
     @cached_property
     def subtree(self) -> tuple[Ints, Ints]:

@@ -69,7 +69,7 @@ class Annotations:
     def states_relations(self) -> Flags:
         """Which documents have relations annotated between mentions, not only entities."""
         entity_level = [any(not r.mentions for r in d.relations) for d in self.documents]
-        return self.has("relations") & ~np.array(entity_level, bool)
+        return np.asarray(self.has("relations") & ~np.array(entity_level, bool))
 
     def rows_of(self, mentions: Mentions) -> Ints:
         """The row with each mention's span, or -1."""

@@ -65,7 +65,7 @@ def assert_relations(
 
 
 def _denied(mentions: Mentions, links: Links) -> Flags:
-    return column(Pairs.between(mentions, links.source, links.target), "denied") != 0
+    return np.asarray(column(Pairs.between(mentions, links.source, links.target), "denied") != 0)
 
 
 def _marks(view: View, mentions: Mentions, entity: Ints, links: Links) -> Marks:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from iobie_py.arrays import Ints, locate
-from iobie_py.preprocess.keys import combine, number_keys
+from iobie_py.preprocess.keys import among, combine, number_keys
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Mentions
 
@@ -18,6 +18,8 @@ def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
     schema, identities = mentions.spans.knowledge.schema, _identities(mentions)
     identity = identities.tolist()
     leader = np.where(identities < 0, np.arange(len(mentions)), identities).tolist()
+    names = _names(mentions)
+    named = list(map(bool, names))
     resolved = [False] * len(mentions)
     present = np.unique(mentions.type)
     constrained = schema.disjoint(present[:, None], present).any()
@@ -45,10 +47,13 @@ def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
             first, second = second, first
         if 0 <= identity[first] != identity[second] >= 0:
             continue
+        if first != second and _rival_names(names[first], names[second], named[a] and named[b]):
+            continue
         if constrained:
             if clash(classes[first], classes[second]):
                 continue
             classes[first] |= classes[second]
+        names[first] = max(names[first], names[second], key=len)
         identity[first] = max(identity[first], identity[second])
         leader[second] = first
         resolved[b] = True
@@ -56,6 +61,26 @@ def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
     while (entity != entity[entity]).any():
         entity = entity[entity]
     return entity
+
+
+def _names(mentions: Mentions) -> list[tuple[int, ...]]:
+    """The words of each mention that is a name and nothing more; no words for any other."""
+    names: list[tuple[int, ...]] = [()] * len(mentions)
+    words = mentions.tokens["lower"]
+    plain = among(column(mentions, "kind"), "PROPN") & among(column(mentions, "capitals"), "all")
+    rows = np.flatnonzero(plain)
+    for row, first, end in zip(
+        rows.tolist(), mentions.first[rows], mentions.end[rows], strict=True
+    ):
+        names[row] = tuple(words[first:end].tolist())
+    return names
+
+
+def _rival_names(these: tuple[int, ...], those: tuple[int, ...], direct: bool) -> bool:
+    """Unlike names are joined only by a link of their own, and never by a shared surname."""
+    if not these or not those or {*these} <= {*those} or {*those} <= {*these}:
+        return False
+    return not direct or these[-1] == those[-1]
 
 
 def _identities(mentions: Mentions) -> Ints:
@@ -68,7 +93,7 @@ def _identities(mentions: Mentions) -> Ints:
     foreign = mentions.ruled & (ancestors[mentions.type] < 0)
     rows = np.flatnonzero(foreign | (mentions.individual >= 0))
     if len(rows):
-        by_text = column(mentions, "text & type")[rows]
+        by_text = combine(column(mentions, "text")[rows], number_keys(mentions.type[rows]))
         individual = mentions.individual[rows]
         things = np.where(individual >= 0, number_keys(individual), by_text)
         things = combine(number_keys(mentions.document[rows]), things)

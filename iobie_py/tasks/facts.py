@@ -69,7 +69,7 @@ def _relatable(grouped: Results, subjects: Ints, objects: Ints) -> Flags:
     knowledge = grouped.mentions.spans.knowledge
     classes, kind = np.unique(entity_classes(grouped.mentions, grouped.entity), return_inverse=True)
     properties = np.arange(knowledge.trained_properties)[:, None, None]
-    admitted = knowledge.schema.admits(properties, classes[:, None], classes).any(axis=0)
+    admitted = knowledge.schema.admits(properties, classes[:, None], classes).sum(axis=0) > 0
     return np.asarray(admitted[kind[subjects], kind[objects]])
 
 
@@ -114,4 +114,4 @@ def _earlier_scores(pairs: EntityPairs, previous: Results, count: int) -> Floats
     rows, found = join((pairs.subject << 32) + pairs.object, (links.source << 32) + links.target)
     beliefs = np.full((len(pairs), count), _WORTH_WEIGHING / 4)
     np.maximum.at(beliefs, (rows, links.label[found]), links.confidence[found].clip(max=0.999))
-    return np.log(beliefs / (1 - beliefs))
+    return np.asarray(np.log(beliefs / (1 - beliefs)))

@@ -37,9 +37,8 @@ def inherit_coreference(found: Found, *, add_anaphors: bool) -> tuple[Found, Int
     anchor[entity[~both.inherited]] = np.flatnonzero(~both.inherited)
     borrowed, anchor = both.inherited, anchor[entity]
     both.type = np.where(borrowed, entity_classes(both, entity), both.type)
-    both.likeness, both.confidence = (
-        np.where(borrowed, values[anchor], values) for values in (both.likeness, both.confidence)
-    )  # type: ignore[assignment]
+    both.likeness = np.where(borrowed, both.likeness[anchor], both.likeness)
+    both.confidence = np.where(borrowed, both.confidence[anchor], both.confidence)
     beliefs = np.pad(found.type_beliefs, ((0, len(extra)), (0, 0)))[order]
     kept = anchor >= 0
     whole = Found(both, found.span_beliefs, beliefs, np.ones(len(both)))

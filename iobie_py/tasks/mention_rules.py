@@ -7,6 +7,7 @@ is first raised to a floor, so that a rule can find what the model has never see
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from iobie_py.arrays import (
     Flags,
@@ -26,7 +27,7 @@ from iobie_py.templates.tables import Mentions, Spans, Votes, span_ids
 NAME, PATTERN, CUE, VALUE, NEVER = range(5)
 _DEFAULT_WEIGHT = 5.0  # of a cue, and of an ambiguous name that is used as one
 _FLOOR_IF_MISSED, _FLOOR_IF_OTHER, _FLOOR_IF_UNSEEN = 0.01, 0.002, np.exp(-1)
-_BELIEVED = 0.6
+_BELIEVED = 0.3
 _NAME_TRIMMINGS = (
     "mr mrs ms miss dr prof professor sir dame inc corp corporation co ltd llc plc gmbh"
 )
@@ -52,7 +53,7 @@ class RuleSpans:
         valued = locate(spans.ids, span_ids(values.first, values.end))
         name_weight = np.where(names.decides, np.inf, _or_default(names.weight))
         name_kind = np.where(names.kind == GAZETTEER, NAME, PATTERN)
-        parts = [
+        parts: list[tuple[ArrayLike, ...]] = [
             (named, names.classes, names.rule, name_kind, name_weight, names.individual, True),
             (cues.row, cues.classes, cues.rule, CUE, _or_default(cues.weight), -1, found_by_cue),
             (valued, values.classes, values.rule, VALUE, np.inf, -1, True),
@@ -94,6 +95,7 @@ def apply(
     knowledge, votes = mentions.spans.knowledge, _on(mentions)
     if not given:
         votes = votes.only(~_overruled(mentions, votes))
+    votes = votes.only(~_can_be_value(mentions, votes, votes.row))
     rows, places = np.unique(votes.row, return_inverse=True)
     classes = np.union1d(np.arange(-1, knowledge.trained_classes), votes.classes)
     likeness = knowledge.trained_ancestors[classes]
@@ -134,8 +136,8 @@ def _weigh(
     np.add.at(tally, cells, np.where(np.isfinite(votes.weight), votes.weight, 0))
     np.logical_or.at(barred, cells, votes.weight == -np.inf)
     np.logical_or.at(decided, cells, (votes.weight == np.inf) & (votes.kind != VALUE))
-    # A trigger's value becomes a literal only where nothing else says what the words are.
-    unclaimed = (belief < _BELIEVED) & ~decided.any(axis=1)
+    # A trigger's value becomes a literal only where no other rule says what the words are.
+    unclaimed = ~decided.any(axis=1)
     np.logical_or.at(decided, cells, (votes.kind == VALUE) & unclaimed[votes.row])
     decided &= ~barred
     favoured, b = (tally > 0) & ~barred, belief[:, None]
@@ -167,7 +169,7 @@ def _overruled(mentions: Mentions, votes: Votes) -> Flags:
     tokens, first, end = mentions.tokens, mentions.first, mentions.end
     earlier, later = mentions.overlaps
     span, other = np.append(earlier, later), np.append(later, earlier)
-    believed = mentions.confidence[other] >= np.maximum(_BELIEVED, mentions.confidence[span] + 0.2)
+    believed = mentions.confidence[other] > np.maximum(_BELIEVED, mentions.confidence[span])
     vote, pair = join(votes.row, span[believed])
     span, other = votes.row[vote], other[believed][pair]
     inside = (first[other] <= first[span]) & (end[span] <= end[other])
@@ -186,8 +188,23 @@ def _overruled(mentions: Mentions, votes: Votes) -> Flags:
     part_of_name &= proper | (likeness >= 0)
 
     kind = votes.kind[vote]
-    beaten = (kind == NAME) & part_of_name | (kind == CUE) | (kind == VALUE)
+    sure = mentions.confidence[other] > 0.5
+    beaten = (kind == NAME) & part_of_name | (kind == CUE) & sure
+    beaten |= _can_be_value(mentions, votes.only(vote), other)
     return np.bincount(vote, beaten & votes.proposes[vote], len(votes.row)) > 0
+
+
+def _can_be_value(mentions: Mentions, votes: Votes, rows: Ints) -> Flags:
+    """Which votes for a literal are needless, as the mention in `rows` fits their property."""
+    knowledge, needless = mentions.spans.knowledge, np.zeros(len(rows), bool)
+    values = np.flatnonzero((votes.kind == VALUE) & (mentions.confidence[rows] > 0.5))
+    if len(values):
+        stated = {bound.position: bound.target for bound in knowledge.bound("trigger")}
+        properties = np.array([stated[rule] for rule in votes.rule[values].tolist()])
+        needless[values] = knowledge.schema.admits(
+            properties, np.array(-1), mentions.type[rows[values]]
+        )
+    return needless
 
 
 def _without_rivals(mentions: Mentions, votes: Votes, nesting: bool) -> Flags:

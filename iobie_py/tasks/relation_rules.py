@@ -89,14 +89,15 @@ def apply(
     votes = votes.only(~denied & admitted(mentions, entity, classes, votes))
     votes = votes.only(np.argsort(np.abs(votes.source - votes.target), kind="stable"))
     voted, examples, inverse = np.unique(statements(votes), return_index=True, return_inverse=True)
-    weight = np.bincount(inverse, votes.confidence, len(voted))
+    weight = np.bincount(inverse, votes.confidence, len(voted)).astype(np.float64)
     votes = votes.only(examples)
     trained = votes.label < knowledge.trained_properties
     prior = np.where(trained, _FLOOR, _FLOOR_IF_UNSEEN)
     rows, found = join(voted, statements(weighed))
     np.maximum.at(prior, rows, weighed.confidence[found])
     confidence = _after_votes(prior, weight)
-    carried = votes._replace(confidence=confidence).only(
+    arguments = np.minimum(mentions.confidence[votes.source], mentions.confidence[votes.target])
+    carried = votes._replace(confidence=confidence * arguments).only(
         confidence >= np.where(trained, max(threshold, 0.15), 0.5)
     )
     untouched = asserted.only(~np.isin(statements(asserted), np.append(voted, refuted)))
@@ -105,4 +106,6 @@ def apply(
 
 def _after_votes(prior: Floats, weight: Floats) -> Floats:
     backing = prior * np.exp(weight.clip(-30, 30))
-    return np.minimum(backing / (backing + 1 - prior.clip(max=0.999)), np.maximum(prior, _DECIDED))
+    return np.asarray(
+        np.minimum(backing / (backing + 1 - prior.clip(max=0.999)), np.maximum(prior, _DECIDED))
+    )

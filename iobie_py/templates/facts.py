@@ -63,12 +63,12 @@ def among_same(results: Results, inner: Inner) -> Keys:
 def opening(results: Results) -> Ints:
     """Whether the entity is the document's first (0), second (1) or a later one."""
     document = results.mentions.document
-    return np.minimum(results.entity - np.searchsorted(document, document), 2)
+    return np.asarray(np.minimum(results.entity - np.searchsorted(document, document), 2))
 
 
 def _directions(pairs: EntityPairs, rows: Ints, earlier: Ints) -> Keys:
     forward = pairs.grouped.entity[earlier] == pairs.subject[rows]
-    return keys("object first", "subject first")[forward.astype(np.int64)]
+    return np.asarray(keys("object first", "subject first")[forward.astype(np.int64)])
 
 
 @operator("fact", "pair")

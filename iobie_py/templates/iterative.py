@@ -64,7 +64,9 @@ def support(mentions: Mentions, inner: Inner) -> Ints:
 
 def _weighted_beliefs(results: Results) -> Floats:
     # A mention that is sure of its type, such as a name, outvotes one that is not, such as "it".
-    return results.type_beliefs * results.type_beliefs.max(axis=1, keepdims=True, initial=0) ** 2
+    return np.asarray(
+        results.type_beliefs * results.type_beliefs.max(axis=1, keepdims=True, initial=0) ** 2
+    )
 
 
 def _sum_by(groups: Ints, values: Floats, size: int) -> Floats:
@@ -129,7 +131,7 @@ def chain_place(results: Results) -> Keys:
     last = rows.copy()
     last[results.entity] = rows
     code = (results.entity != rows) + 2 * (last[results.entity] != rows)
-    return keys("only", "last", "first", "middle")[code]
+    return np.asarray(keys("only", "last", "first", "middle")[code])
 
 
 @feature("result")
@@ -138,7 +140,7 @@ def chain_gender(results: Results) -> Keys:
     genders = keys("unknown", "male", "female", "neuter")
     counts = (column(results, "gender")[:, None] == genders[1:]).astype(np.float64)
     totals = _sum_by(results.entity, counts, len(results))[results.entity]
-    return genders[totals.any(axis=1) * (1 + totals.argmax(axis=1))]
+    return np.asarray(genders[totals.any(axis=1) * (1 + totals.argmax(axis=1))])
 
 
 @step("result", "result")

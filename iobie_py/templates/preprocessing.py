@@ -28,7 +28,7 @@ def depth(tokens: TokenTable) -> Ints:
 
 @feature("token")
 def parent_offset(tokens: TokenTable) -> Ints:
-    return np.clip(tokens.head - tokens.index, -3, 3)
+    return np.asarray(np.clip(tokens.head - tokens.index, -3, 3))
 
 
 @feature("token")
@@ -82,7 +82,7 @@ def kind(spans: Spans) -> Keys:
 
 @feature("span")
 def is_pronoun(spans: Spans) -> Ints:
-    return (spans.tokens["pronoun"][spans.head] != 0).astype(np.int64)
+    return np.asarray((spans.tokens["pronoun"][spans.head] != 0).astype(np.int64))
 
 
 @feature("span")
@@ -158,7 +158,7 @@ def cut_right(spans: Spans) -> Keys:
 @feature("span")
 def ends_phrase(spans: Spans) -> Ints:
     """Whether the span ends before (-1), with (0) or after (1) its head's phrase."""
-    return np.sign(spans.end - 1 - spans.tokens.subtree[1][spans.head])
+    return np.asarray(np.sign(spans.end - 1 - spans.tokens.subtree[1][spans.head]))
 
 
 def _along_path(pairs: Pairs, arcs: Keys) -> Keys:

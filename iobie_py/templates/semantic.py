@@ -155,7 +155,7 @@ def alias(pairs: Pairs) -> Flags:
     letters = column(mentions, "initials")
     short = among(column(mentions, "head.case"), "upper", "mixed")
     equal = (letters[pairs.a] == letters[pairs.b]) & (letters[pairs.a] != 0)
-    return np.logical_and(equal, short[pairs.a] != short[pairs.b])
+    return np.asarray(np.logical_and(equal, short[pairs.a] != short[pairs.b]))
 
 
 @feature("pair")
@@ -165,7 +165,7 @@ def similarity(pairs: Pairs) -> Ints:
     from rapidfuzz.distance import Levenshtein
 
     scores = process.cpdist(*strings(pairs), scorer=Levenshtein.normalized_similarity)
-    return (5 * scores.ravel()).astype(np.int64)
+    return np.asarray((5 * scores.ravel()).astype(np.int64))
 
 
 @feature("pair")
@@ -182,4 +182,4 @@ def wordnet_relation(pairs: Pairs) -> Keys:
     on_one_line = (level >= 0) & (ancestors[a, level] == ancestors[b, level])
     siblings = (level > 0) & (ancestors[a, depths[a] - 2] == ancestors[b, depths[b] - 2])
     found = np.where(on_one_line, 3 + np.sign(depths[a] - depths[b]), siblings)
-    return keys("", "sibling", "hyponym", "synonym", "hypernym")[found]
+    return np.asarray(keys("", "sibling", "hyponym", "synonym", "hypernym")[found])

@@ -96,14 +96,16 @@ def capitals(spans: Spans) -> Keys:
     """Whether none, some or all of the words start with a capital."""
     upper = spans.count(among(spans.tokens["case"], "title", "upper", "mixed"))
     lower = spans.count(among(spans.tokens["case"], "lower"))
-    return keys("none", "some", "all")[(upper > 0) * (1 + (lower == 0))]
+    return np.asarray(keys("none", "some", "all")[(upper > 0) * (1 + (lower == 0))])
 
 
 @feature("span")
 def brackets(spans: Spans) -> Ints:
     """Brackets opened less brackets closed."""
     word = spans.tokens["word"]
-    return np.sign(spans.count(among(word, "(", "[")) - spans.count(among(word, ")", "]")))
+    return np.asarray(
+        np.sign(spans.count(among(word, "(", "[")) - spans.count(among(word, ")", "]")))
+    )
 
 
 @feature("pair")
@@ -150,7 +152,7 @@ def hearst(pairs: Pairs) -> Flags:
 def attachment(pairs: Pairs) -> Keys:
     """The arc, where one head governs the other: `appos` for an apposition."""
     tokens, a, b = pairs.tokens, pairs.mentions.head[pairs.a], pairs.mentions.head[pairs.b]
-    arcs = [np.uint64(key("same head")), tokens["dep"][b], tokens["dep"][a]]
+    arcs = [keys("same head"), tokens["dep"][b], tokens["dep"][a]]
     return np.select([a == b, tokens.head[b] == a, tokens.head[a] == b], arcs, np.uint64(0))
 
 

@@ -44,7 +44,7 @@ class Votes(NamedTuple):
         return cls(empty, empty, empty, empty, np.zeros(0), empty, np.zeros(0, bool))
 
     def only(self, kept: Flags | Ints) -> "Votes":
-        return self._make(column[kept] for column in self)
+        return Votes._make(column[kept] for column in self)
 
 
 class Base(NamedTuple):
@@ -88,7 +88,7 @@ class Spans:
     def count(self, flags: Flags) -> Ints:
         """How many of each span's tokens are flagged."""
         running = np.concatenate([[0], np.cumsum(flags)])
-        return running[self.end] - running[self.first]
+        return np.asarray(running[self.end] - running[self.first])
 
     @cached_property
     def head(self) -> Ints:
@@ -97,7 +97,7 @@ class Spans:
         cost = (tokens.depth + 1000 * among(tokens["pos"], "PUNCT")) * len(tokens) - tokens.index
         best = np.full(len(self), np.iinfo(np.int64).max)
         np.minimum.at(best, self.members[0], cost[self.members[1]])
-        return -best % max(len(tokens), 1)
+        return np.asarray(-best % max(len(tokens), 1))
 
     @cached_property
     def overlaps(self) -> tuple[Ints, Ints]:
@@ -308,7 +308,9 @@ class Results:
             locate(self.entity[kept], self.entity[kept]),
             self.span_beliefs,
             self.type_beliefs[kept],
-            *(links.moved(rows) for links in (self.antecedents, self.relations, self.weighed)),
+            self.antecedents.moved(rows),
+            self.relations.moved(rows),
+            self.weighed.moved(rows),
         )
 
 

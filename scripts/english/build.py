@@ -26,6 +26,7 @@ HERE = Path(__file__).resolve().parent
 ONTOLOGY = HERE.parent.parent / "ontology/general.ttl"
 GUM_GENRES = {"academic", "bio", "court", "interview", "news", "speech", "textbook", "voyage"}
 TEACHER_CONFIDENCE = 0.55
+MENTION_THRESHOLD = 0.35  # below the best for typed F1: a name of doubtful type is still wanted
 
 
 def report(label: str, done: int, total: int) -> None:
@@ -126,6 +127,8 @@ def main() -> None:
     for scores in model.reports:
         print(scores.headline())
     model.recipe.named_only = True
+    for parameters in model.parameters[1:]:
+        parameters.choices["mentions.found"] = MENTION_THRESHOLD
     model.recipe.fingerprints = sorted(map(fingerprint, corpus))
     recalibrate(model, in_general_terms(docred(arguments.corpora / "redocred/dev.json")))
     model.save(arguments.output)

@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -36,6 +37,7 @@ _CALENDAR = re.compile(
     r"\b(\d{4}|(Jan|Febr)uary|March|April|May|June|July|August|(Sept|Nov|Dec)ember|October"
     r"|(Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
 )
+_OF_IT = {"Organization", "NamedThing"}
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "president", "senator", "professor", "governor"}
 _CONNECTIVES = {"of", "for", "the", "&", "-", "de", "van", "von", "da", "la", "al", "bin"}
 
@@ -130,6 +132,7 @@ def _resolved_by_rule(parsed: Parsed, names: list[Mention]) -> Iterator[Mention]
         word, referent = parsed.words[last], None
         earlier = [name for name in reversed(names) if name.end <= parsed.start[first]]
         about = topic.type if topic in earlier else None
+        recent = partial(_recent, parsed, earlier, parsed.sentence[first])
         if word.pronoun in ("he", "she"):
             people = [name for name in earlier if name.type == "Person"]
             subjects = [p for p in people[:4] if parsed.dep[parsed.head_of(p)].startswith("nsubj")]
@@ -138,19 +141,37 @@ def _resolved_by_rule(parsed: Parsed, names: list[Mention]) -> Iterator[Mention]
             referent = topic if is_topic else next(iter(others), None)
         elif word.pronoun == "it":
             leading = parsed.dep[last].startswith("nsubj") or word.lower == "its"
-            referent = topic if leading and about not in (None, "Person") else None
+            referent = (
+                (recent(_OF_IT) if about == "Person" else topic) if leading and about else None
+            )
         elif word.pronoun == "they":
             referent = (
                 topic if about == "Organization" and lead & {"band", "group", "club"} else None
             )
-        elif about == _CLASS_OF_NOUN[word.word] and (word.word in lead or about != "Place"):
+        elif about == _CLASS_OF_NOUN[word.word] and word.word in lead:
             referent = topic
         else:
             text = parsed.document.text
             namesakes = (n for n in earlier if word.word in text[n.start : n.end].lower().split())
-            referent = next(namesakes, None)
+            kind = _CLASS_OF_NOUN[word.word]
+            fitting = topic if about == kind != "Place" else recent({kind})
+            referent = next(namesakes, fitting)
         kind, entity = (referent.type, referent.entity) if referent else (None, None)
         yield parsed.mention(first, last, kind, entity)
+
+
+def _recent(
+    parsed: Parsed, earlier: list[Mention], sentence: int, kinds: set[str]
+) -> Mention | None:
+    """The first name of a fitting class in the sentence before."""
+    fitting = [
+        name
+        for name in earlier
+        if name.type in kinds
+        and parsed.sentence[parsed.head_of(name)] == sentence - 1
+        and parsed.words[parsed.head_of(name)].pos != "ADJ"
+    ]
+    return fitting[-1] if fitting else None
 
 
 def with_works(document: Document) -> Document:

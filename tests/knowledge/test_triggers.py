@@ -66,6 +66,7 @@ def facts(know):
         ("Ada, president of Acme, met Bob.", "Ada lead Acme"),
         ("The president of Acme is Ada.", "Ada lead Acme"),
         ("Ada is Acme's president.", "Ada lead Acme"),
+        ("Ada is the vice president of Acme.", ""),
         ("Ada found Acme.", ""),
         ("Acme works for Ada.", ""),
         ("The sister of Ada works for Acme.", ""),

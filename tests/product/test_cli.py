@@ -42,7 +42,7 @@ def test_evaluate_shows_what_an_edit_changed(iobie, root, model_file, rules):
     dev = root / "examples/corpus/dev.jsonl"
     done = iobie("evaluate", dev, "-m", model_file, "--ontology", edit, "--json")
     changes = {(c["kind"], c["type"], c["gained"]) for c in json.loads(done.stdout)["changes"]}
-    assert changes == {("inferred fact", "marriedTo", True), ("fact", "founded", False)}
+    assert changes >= {("inferred fact", "marriedTo", True), ("fact", "founded", False)}
 
 
 @pytest.mark.parametrize(

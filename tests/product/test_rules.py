@@ -8,6 +8,7 @@ import iobie_py
 EX = rdflib.Namespace("http://example.org/")
 FOUNDED = "Nina Hartley founded Copperleaf Robotics."
 ADVISES = 'ex:advises iobie:trigger "advises" ; rdfs:domain :Person ; rdfs:range :Organization .'
+ADVISES += 'ex:m a :Organization ; rdfs:label "Mersey Savings" .'
 DRUG = 'ex:Drug a owl:Class . ex:aspirin a ex:Drug ; rdfs:label "aspirin" ; skos:altLabel "ASA" .'
 
 
@@ -95,8 +96,7 @@ def test_never_beats_the_model_and_a_name(extract):
     ],
 )
 def test_a_trigger_states_an_unseen_property(extract, facts, text, stated):
-    turtle = ADVISES + 'ex:m a :Organization ; rdfs:label "Mersey Savings" .'
-    found = {fact for fact in facts(extract(text, turtle)) if fact[1] == "advises"}
+    found = {fact for fact in facts(extract(text, ADVISES)) if fact[1] == "advises"}
     assert found == ({("Nina Hartley", "advises", "Mersey Savings")} if stated else set())
 
 
