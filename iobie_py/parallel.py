@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
+from iobie_py.errors import IobieError
+
 Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -23,7 +25,7 @@ def ordered_map(
         yield from (function(*arguments) for arguments in tasks)
         return
     # Unlike multiprocessing, loky needs no `__main__` guard in the user's script.
-    from loky import get_reusable_executor
+    from loky import BrokenProcessPool, get_reusable_executor
 
     pool = get_reusable_executor(jobs, timeout=60, env=ONE_THREAD)
     pending: deque[Any] = deque()
@@ -34,6 +36,9 @@ def ordered_map(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+    except BrokenProcessPool:
+        problem = "a worker process was killed, most likely for want of memory"
+        raise IobieError(problem, "run again with fewer --jobs") from None
     except BaseException:
         if pending:
             pool.shutdown(wait=False, kill_workers=True)

@@ -54,4 +54,4 @@ def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]
         weights.ravel()[free] = best.x * scale
     weights[np.abs(weights) < max(_NEGLIGIBLE, parameters["c1"])] = 0
     weights[BIAS] += prior
-    return weights, np.zeros((label_count, label_count))  # type: ignore[return-value]
+    return weights, np.zeros((label_count, label_count))

@@ -85,7 +85,7 @@ class TrainingSet:
         for fold, (weights, _) in enumerate(fitted):
             rows = np.flatnonzero(self.folds == fold)
             scores[rows] = self._matrix[rows] @ weights
-        state = (sum(weights for weights, _ in fitted) / np.float64(len(fitted))).astype(np.float32)
+        state = np.asarray(sum(weights for weights, _ in fitted), np.float32) / len(fitted)
         transitions = np.mean([moves for _, moves in fitted], axis=0)
         templates = {}
         for template, (first, keys) in self._vocabulary.items():

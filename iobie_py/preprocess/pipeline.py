@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 import spacy
@@ -103,6 +104,17 @@ def with_word_clusters(nlp: Language) -> Language:
     return nlp
 
 
+def _with_finer_tokens(nlp: Language) -> Language:
+    """Free the names in "(NMDA)-induced", "lidocaine- and" and "Paris[1]"."""
+    infixes = [r"[()\[\]]", r"[.,](?=\[)", r"(?<=[)\]])[-/,.]", r"(?<=[^\W\d])\+(?=[^\W\d])"]
+    infixes = [*(nlp.Defaults.infixes or ()), *infixes]
+    suffixes = [*(nlp.Defaults.suffixes or ()), r"(?<=[^\W\d]{2})-"]
+    tokenizer: Any = nlp.tokenizer
+    tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search
+    return nlp
+
+
 def _open(choice: Preprocessor) -> Language:
     if choice.pipeline is not None:
         try:
@@ -113,7 +125,7 @@ def _open(choice: Preprocessor) -> Language:
                 f"run `python -m spacy download {choice.pipeline}`",
             ) from error
     if choice.language == "en":
-        return spacy.load(str(files("iobie_py") / "data/en_slim"))
+        return _with_finer_tokens(spacy.load(str(files("iobie_py") / "data/en_slim")))
     try:
         return spacy.blank(choice.language)
     except ImportError as error:

@@ -30,7 +30,7 @@ def segment(nlp: Language, document: Document) -> tuple[list[Doc], Ints, Ints]:
         for doc in docs:
             opens = np.full(len(doc), -1)
             opens[0] = 1
-            doc.from_array([SENT_START], opens.astype(np.uint64))
+            doc.from_array([SENT_START], opens.astype(np.uint64))  # type: ignore[arg-type]
     return docs, start, end
 
 

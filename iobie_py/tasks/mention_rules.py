@@ -27,7 +27,7 @@ from iobie_py.templates.tables import Mentions, Spans, Votes, span_ids
 NAME, PATTERN, CUE, VALUE, NEVER = range(5)
 _DEFAULT_WEIGHT = 5.0  # of a cue, and of an ambiguous name that is used as one
 _FLOOR_IF_MISSED, _FLOOR_IF_OTHER, _FLOOR_IF_UNSEEN = 0.01, 0.002, np.exp(-1)
-_BELIEVED = 0.3
+_BELIEVED, _SURE = 0.3, 0.6
 _NAME_TRIMMINGS = (
     "mr mrs ms miss dr prof professor sir dame inc corp corporation co ltd llc plc gmbh"
 )
@@ -185,10 +185,10 @@ def _overruled(mentions: Mentions, votes: Votes) -> Flags:
     likeness = mentions.spans.knowledge.trained_ancestors[votes.classes[vote]]
     weak = ~proper | (end[span] - first[span] == 1) | (likeness != mentions.type[other])
     part_of_name = inside & weak & (np.bincount(owner, goes_on, len(vote)) > 0)
-    part_of_name &= proper | (likeness >= 0)
+    part_of_name &= proper | (likeness >= 0) & (mentions.confidence[other] > _SURE)
 
     kind = votes.kind[vote]
-    sure = mentions.confidence[other] > 0.5
+    sure = mentions.confidence[other] > _SURE
     beaten = (kind == NAME) & part_of_name | (kind == CUE) & sure
     beaten |= _can_be_value(mentions, votes.only(vote), other)
     return np.bincount(vote, beaten & votes.proposes[vote], len(votes.row)) > 0
@@ -197,7 +197,7 @@ def _overruled(mentions: Mentions, votes: Votes) -> Flags:
 def _can_be_value(mentions: Mentions, votes: Votes, rows: Ints) -> Flags:
     """Which votes for a literal are needless, as the mention in `rows` fits their property."""
     knowledge, needless = mentions.spans.knowledge, np.zeros(len(rows), bool)
-    values = np.flatnonzero((votes.kind == VALUE) & (mentions.confidence[rows] > 0.5))
+    values = np.flatnonzero((votes.kind == VALUE) & (mentions.confidence[rows] > _SURE))
     if len(values):
         stated = {bound.position: bound.target for bound in knowledge.bound("trigger")}
         properties = np.array([stated[rule] for rule in votes.rule[values].tolist()])

@@ -27,7 +27,8 @@ def proposed(spans: Spans) -> Ints:
     """The highest probability that a token CRF gives the span; -1 where spans are given."""
     if spans.proposals is None:
         return np.full(len(spans), -1)
-    return buckets.percent(spans.proposals.max(axis=1))
+    # A span that only a rule proposed counts as one of the least likely, which training has seen.
+    return buckets.percent(spans.proposals.max(axis=1).clip(0.02))
 
 
 def _proposed_as(layer: int, name: str) -> None:

@@ -64,7 +64,7 @@ def conjunct(tokens: TokenTable) -> ToToken:
 
 @step("token", "token")
 def long_form(tokens: TokenTable) -> ToToken:
-    """For "DOX", anywhere in a document that says "doxorubicin (DOX)": the word before the bracket."""
+    """For "DOX" in a document that says "doxorubicin (DOX)": the word before the bracket."""
     return tokens, _long_forms(tokens)
 
 

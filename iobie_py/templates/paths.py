@@ -104,7 +104,8 @@ def entries(level: Level, template: str) -> Iterator[Entry]:
             yield known[name]
             at = known[name].target
         if at is not None:
+            example = {"token": "lemma", "pair": "path"}.get(at, "text")
             raise SettingsError(
                 f"in the template {template!r}, a path ends at a {at}",
-                f"add one of its features, as in {path.strip()}.{'lemma' if at == 'token' else 'text'}",
+                f"add one of its features, as in {path.strip()}.{example}",
             )

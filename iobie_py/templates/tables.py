@@ -113,7 +113,7 @@ class Spans:
 
 @dataclass(eq=False)
 class Mentions:
-    """Some of the spans, as one round sees them. A `type` indexes the schema's classes, or is -1."""
+    """Some of the spans, as one round sees them. A `type` is a class of the schema, or -1."""
 
     spans: Spans
     rows: Ints

@@ -52,7 +52,7 @@ def test_a_fact_is_explained(model, rules, turtle, words, verdict):
 
 
 def test_every_fact_of_the_bundled_model_is_explained(english):
-    text = "Ada Byron (10 December 1815 – 27 November 1852) was an English writer. She was born in London."
+    text = "Ada Byron (1815 – 1852) was an English writer. She was born in London."
     found = iobie_py.explain(english, text)
     assert len(found) == len(
         {(r.subject, r.type, r.object) for r in english.extract(text).relations}

@@ -162,7 +162,8 @@ def names_only(document, *layers):
 
 def test_coreference_is_inherited_where_the_corpus_has_none(corpus, facts):
     documents = [names_only(document, "mentions", "relations") for document in corpus]
-    text = "Nina Hartley founded Copperleaf Robotics. The company is based in Leeds. She lives in York."
+    text = "Nina Hartley founded Copperleaf Robotics. The company is based in Leeds."
+    text += " She lives in York."
     wanted = {("Copperleaf Robotics", "locatedIn", "Leeds"), ("Nina Hartley", "livesIn", "York")}
     assert wanted <= facts(iobie_py.train(documents, jobs=1).extract(text))
     assert not wanted & facts(iobie_py.train(documents, base=False, jobs=1).extract(text))
