@@ -22,22 +22,25 @@ def train(
     seed: options.Seed = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    coreference: options.Coreference = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Train a model, and print each round's scores."""
     from iobie_py import api, training
     from iobie_py.cli import console, tables
-    from iobie_py.formats import read
+    from iobie_py.formats import Reader
     from iobie_py.output import atomic_output
 
     if output == options.STANDARD_STREAM:
         raise SettingsError("a model cannot go to standard output", "give -o a file name")
-    held_out = training.annotated(read(*dev, format=format, encoding=encoding)) if dev else None
+    reader = Reader(format, encoding, coreference or (), text_column)
     chosen = _chosen(ontologies=ontology, features=features, lang=lang, spacy=spacy, seed=seed)
     sources = [*corpus, *(dev or []), *(ontology or []), *filter(None, [features])]
     # Opened first, so that a path that cannot be written does not cost a training run.
     with atomic_output(output, inputs=sources) as stream, console.progress_bars() as progress:
-        documents = read(*corpus, format=format, encoding=encoding)
+        documents = list(reader.read(*corpus))
+        held_out = training.annotated(reader.read(*dev)) if dev else None
         model = training.train(
             documents, rounds=rounds, given=given, jobs=jobs, progress=progress, **chosen
         )
@@ -64,6 +67,8 @@ def evaluate(
     seed: options.Seed = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    coreference: options.Coreference = None,
     jobs: options.Jobs = None,
 ) -> None:
     """Score each round against an annotated corpus. With -m and --ontology, show what changed."""
@@ -72,13 +77,13 @@ def evaluate(
     from iobie_py import api
     from iobie_py.cli import console, tables
     from iobie_py.evaluation import differences, error_reduction
-    from iobie_py.formats import read
+    from iobie_py.formats import Reader, read
     from iobie_py.model import load
 
     if predictions and (ontology or given or rounds):
         problem = "--ontology, --given and --rounds cannot change ready predictions"
         raise SettingsError(problem, "leave them out, or score a model with -m")
-    gold = list(read(*corpus, format=format, encoding=encoding))
+    gold = list(Reader(format, encoding, coreference or (), text_column).read(*corpus))
     stored = load(model) if model else None
     edited = stored.with_ontologies(*ontology or []) if stored else None
     chosen = _chosen(features=features, lang=lang, spacy=spacy, seed=seed)
@@ -104,7 +109,11 @@ def evaluate(
         print(msgspec.json.format(msgspec.json.encode(summary | _chosen(changes=changes)).decode()))
         return
     last = reports[-1]
-    for table in tables.rounds_table(reports), tables.measures_table(last), tables.types_table(last):
+    for table in (
+        tables.rounds_table(reports),
+        tables.measures_table(last),
+        tables.types_table(last),
+    ):
         console.results.print(table, "")
     if changes is not None:
         console.results.print("What the ontology changed", tables.differences_table(changes))

@@ -93,6 +93,16 @@ def test_convert_says_what_the_target_cannot_hold(iobie):
     assert f"conllu cannot hold: relations ({relations})" in messages
 
 
+def test_a_label_studio_export_is_scored_with_its_own_coreference_relation(iobie):
+    export = Path(__file__).parents[1] / "formats/samples/labelstudio.json"
+    assert iobie("convert", export, "--coreference", "refersTo", "-o", "a.jsonl")[0] == 0
+    scoring = "evaluate", export, "--predictions", "a.jsonl", "--coreference"
+    assert iobie(*scoring, "refersTo")[0] == 0
+    for command in scoring, ("train", export, "-o", "model", "--coreference"):
+        status, messages = iobie(*command, "refres")
+        assert (status, "one of refersTo, worksFor" in messages) == (2, True)
+
+
 def test_annotations_beside_an_input_are_never_overwritten(iobie):
     Path("a.txt").write_text("Ada")
     Path("a.ann").write_text("T1\tP 0 3\tAda")
