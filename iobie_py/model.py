@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from iobie_py import storage
 from iobie_py.document import Document, Given, Layer
 from iobie_py.errors import CorpusError, IobieError, ModelError, SettingsError
-from iobie_py.formats import checked
+from iobie_py.formats import checked, with_pages
 from iobie_py.inference.base import first_impression
 from iobie_py.inference.documents import to_documents
 from iobie_py.inference.parameters import Parameters
@@ -146,7 +146,8 @@ class Model:
         self, batch: Sequence[Document], view: View, results: Results, min_confidence: float = 0.0
     ) -> list[Document]:
         layers: list[Layer] = [layer for layer in self.recipe.layers if layer != "links"]
-        return to_documents(batch, view, results, layers, min_confidence, self.recipe.named_only)
+        found = to_documents(batch, view, results, layers, min_confidence, self.recipe.named_only)
+        return list(map(with_pages, found))
 
     def checked_rounds(self, rounds: int | None) -> int:
         if rounds is not None and not 1 <= rounds <= self.rounds:

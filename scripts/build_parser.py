@@ -142,6 +142,7 @@ def main() -> None:
         path
         for path in sorted((arguments.corpora / "gum/train").glob("*.conllu"))
         if path.name.split("_")[1] not in NON_COMMERCIAL_GENRES
+        and not (arguments.corpora / "gum/dev" / path.name).exists()  # a few are in both splits
     ]
     paths = [arguments.corpora / "ewt/train.conllu", *open_genres]
     training = examples(nlp, paths, SENTENCES_PER_EXAMPLE)

@@ -23,6 +23,7 @@ def init(
     spacy: options.Spacy = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
 ) -> None:
     """Derive an ontology from a corpus's labels."""
@@ -34,7 +35,9 @@ def init(
     from iobie_py.training import annotated
 
     with atomic_output(output, inputs=corpus) as stream:
-        documents = annotated(Reader(format, encoding, coreference or ()).read(*corpus))
+        documents = annotated(
+            Reader(format, encoding, coreference or (), text_column).read(*corpus)
+        )
         stream.write(derive_ontology(documents, base or DEFAULT_BASE).encode())
         if rules:
             tokens = Preprocessor(lang or "en", spacy)(documents)
@@ -51,14 +54,17 @@ def check(
     spacy: options.Spacy = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    coreference: options.Coreference = None,
 ) -> None:
     """Report mistakes, each with its fix. The exit status is 2 if any stops extraction."""
     from iobie_py import knowledge
     from iobie_py.cli import console, tables
-    from iobie_py.formats import read
+    from iobie_py.formats import Reader
     from iobie_py.preprocess.pipeline import Preprocessor
 
-    documents = list(read(*corpus, format=format, encoding=encoding)) if corpus else None
+    reader = Reader(format, encoding, coreference or (), text_column)
+    documents = list(reader.read(*corpus)) if corpus else None
     report = knowledge.check(files, documents, Preprocessor(lang or "en", spacy))
     print("\n".join(map(str, report.findings)) or "No problems found.")
     if report.scores:
@@ -78,15 +84,19 @@ def explain(
     given: options.Given = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    coreference: options.Coreference = None,
 ) -> None:
     """Show why something was or was not extracted: rules, features and rounds."""
     from iobie_py import explanation
     from iobie_py.explanation.questions import occurrences
-    from iobie_py.formats import read
+    from iobie_py.formats import Reader
     from iobie_py.model import load
 
     extractor, phrases, answered = load(model, ontologies=ontology or []), words or [], False
-    for document in read(source, format=format, encoding=encoding):
+    for document in Reader(format, encoding, coreference or (), text_column, bool(given)).read(
+        source
+    ):
         if all(occurrences(document.text, phrase) for phrase in phrases):
             found = explanation.explain(extractor, document, *phrases, given=given)
             answer = "\n\n".join(map(str, found)) or "No fact was extracted."

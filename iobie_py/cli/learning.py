@@ -19,6 +19,7 @@ def train(
     given: options.Given = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
+    no_base: options.NoBase = False,
     seed: options.Seed = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
@@ -42,7 +43,13 @@ def train(
         documents = list(reader.read(*corpus))
         held_out = training.annotated(reader.read(*dev)) if dev else None
         model = training.train(
-            documents, rounds=rounds, given=given, jobs=jobs, progress=progress, **chosen
+            documents,
+            rounds=rounds,
+            given=given,
+            base=not no_base,
+            jobs=jobs,
+            progress=progress,
+            **chosen,
         )
         model.write(stream)
     console.report_gaps(model.knowledge.schema)
@@ -64,6 +71,7 @@ def evaluate(
     features: options.Features = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
+    no_base: options.NoBase = False,
     seed: options.Seed = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
@@ -86,7 +94,9 @@ def evaluate(
     gold = list(Reader(format, encoding, coreference or (), text_column).read(*corpus))
     stored = load(model) if model else None
     edited = stored.with_ontologies(*ontology or []) if stored else None
-    chosen = _chosen(features=features, lang=lang, spacy=spacy, seed=seed)
+    chosen = _chosen(
+        features=features, lang=lang, spacy=spacy, seed=seed, base=False if no_base else None
+    )
     with console.progress_bars() as progress:
         if folds:
             chosen |= _chosen(ontologies=ontology, jobs=jobs, progress=progress)

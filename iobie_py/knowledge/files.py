@@ -12,6 +12,7 @@ from msgspec import Struct
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
 from iobie_py.errors import OntologyError
+from iobie_py.formats.graphs import check_shape
 from iobie_py.knowledge.cache import cached
 from iobie_py.knowledge.iris import OWL, RDF
 
@@ -63,6 +64,10 @@ def statements(name: str, content: str, prefixes: dict[str, str]) -> Iterator[Qu
     parser = parse(content, syntax, base_iri=_BASE + quote(name), rename_blank_nodes=True)
     if syntax == RdfFormat.RDF_XML:
         _check_xml(name, content, prefixes)
+    try:
+        check_shape(content, syntax)
+    except (RecursionError, ValueError) as error:
+        raise OntologyError(str(error), "write the ontology as plain Turtle", name) from None
     try:
         yield from parser
     except SyntaxError as error:

@@ -81,7 +81,7 @@ def test_a_small_file_that_unpacks_beyond_the_limit_is_refused(save, monkeypatch
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonld"])
 def test_bottomless_json_is_refused(save, name):
-    with pytest.raises(CorpusError, match=r"nested too deeply|recursion"):
+    with pytest.raises(CorpusError, match=r"nested (too deeply|over the limit)"):
         list(read(save(name, '{"text":' * 100_000)))
 
 
@@ -205,4 +205,4 @@ def test_a_word_document_includes_nothing(save, elsewhere):
 def test_entities_that_expand_without_end_are_refused(save):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(6))
     save("a.rdf", f'<!DOCTYPE r [<!ENTITY e0 "laugh">{entities}]><r/>')
-    assert "entities" in outcome("a.rdf")
+    assert "entity e3 stands for over" in outcome("a.rdf")

@@ -9,6 +9,7 @@ from iobie_py.knowledge import Knowledge, OntologyFile, combine, read_ontology
 OWL = "http://www.w3.org/2002/07/owl#"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 XML = f'<rdf:RDF xmlns:rdf="{RDF}" xmlns:owl="{OWL}">\n<owl:Class rdf:about="#Café"/>\n</rdf:RDF>'
+LAUGHS = "".join(f"<!ENTITY e{n + 1} '{f'&e{n};' * 10}'>" for n in range(6))
 
 
 def read(tmp_path, name, data):
@@ -22,6 +23,7 @@ def read(tmp_path, name, data):
         ("my terms.ttl", f"\ufeff@prefix owl: <{OWL}> .\r\n<#Café> a owl:Class .\r\n"),
         ("a.nt", f"<urn:x:Café> <{RDF}type> <{OWL}Class> ."),
         ("a.owl", XML),
+        ("a.owl", '<!DOCTYPE r [<!ENTITY c "Café">]>' + XML.replace("Café", "&c;")),
         ("a.rdf", f'<?xml version="1.0" encoding="ISO-8859-1"?>{XML}'.encode("latin-1")),
         ("a.owl", f"<Café> a <{OWL}Class> .".encode("utf-16")),
         ("a.jsonld", f'{{"@id": "#Café", "@type": "{OWL}Class"}}'),
@@ -46,6 +48,9 @@ def test_every_syntax_is_read_without_leaking_the_path(tmp_path, name, data):
         ("a.rdf", XML.removesuffix("</rdf:RDF>"), 3, "markup"),
         ("a.jsonld", '{"@context": "context.json"}', None, "paste the context"),
         ("a.owl", f'<?xml version="1.0"?>\n<Ontology xmlns="{OWL}"/>', None, "robot convert"),
+        ("a.owl", f"<!DOCTYPE r [<!ENTITY e0 'laugh'>{LAUGHS}]>{XML}", None, "plain Turtle"),
+        ("a.ttl", "<a> <b> " + "<<( <a> <b> " * 200, None, "plain Turtle"),
+        ("a.jsonld", '{"urn:a":' * 200 + "1" + "}" * 200, None, "plain Turtle"),
         ("a.txt", "format-version: 1.2\n\n[Term]\nid: X:1", None, "robot convert"),
     ],
 )
