@@ -106,8 +106,8 @@ def with_word_clusters(nlp: Language) -> Language:
 
 def _with_finer_tokens(nlp: Language) -> Language:
     """Free the names in "(NMDA)-induced", "lidocaine- and" and "Paris[1]"."""
-    infixes = [r"[()\[\]]", r"[.,](?=\[)", r"(?<=[)\]])[-/,.]", r"(?<=[^\W\d])\+(?=[^\W\d])"]
-    infixes = [*(nlp.Defaults.infixes or ()), *infixes]
+    finer = [r"[()\[\]]", r"[.,](?=\[)", r"(?<=[)\]])[-/,.]", r"(?<=[^\W\d])\+(?=[^\W\d])"]
+    infixes = [*(nlp.Defaults.infixes or ()), *finer]
     suffixes = [*(nlp.Defaults.suffixes or ()), r"(?<=[^\W\d]{2})-"]
     tokenizer: Any = nlp.tokenizer
     tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
@@ -125,7 +125,9 @@ def _open(choice: Preprocessor) -> Language:
                 f"run `python -m spacy download {choice.pipeline}`",
             ) from error
     if choice.language == "en":
-        return _with_finer_tokens(spacy.load(str(files("iobie_py") / "data/en_slim")))
+        return with_word_clusters(
+            _with_finer_tokens(spacy.load(str(files("iobie_py") / "data/en_slim")))
+        )
     try:
         return spacy.blank(choice.language)
     except ImportError as error:
