@@ -1,15 +1,16 @@
 """The public functions that span several parts of the package."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from iobie_py import export
-from iobie_py.document import Document, Given
+from iobie_py.document import Document, Given, Inference
 from iobie_py.errors import SettingsError
 from iobie_py.evaluation import Report, score
 from iobie_py.explanation import explain
 from iobie_py.knowledge import Knowledge
-from iobie_py.model import Model, batches, identified
+from iobie_py.model import Model, Options, batches, identified
 from iobie_py.templates.registry import feature
 from iobie_py.training import annotated, train
 
@@ -27,9 +28,11 @@ def evaluate(
     predictions: Iterable[Document] | None = None,
     given: Given | None = None,
     rounds: int | None = None,
+    inference: Inference | None = None,
     **training: Any,
 ) -> list[Report]:
-    """Score a model, a cross-validation or ready predictions: one report per round.
+    """Score a model, a cross-validation or ready predictions: one report per round, and one
+    more for joint inference.
 
     With `folds`, further keywords go to `train`.
     """
@@ -45,7 +48,8 @@ def evaluate(
     if predictions is not None:
         return [score(documents, identified(predictions))]
     if model is not None:
-        return [score(corpus, found) for found in _by_round(model, corpus, rounds, given)]
+        options = model.options(rounds, given, inference)
+        return _reports(corpus, by_stage(model, corpus, options), options)
     if folds is None or not 2 <= folds <= len(corpus):
         problem = f"{len(corpus)} documents cannot be split into {folds} folds"
         raise SettingsError(problem, "use at least 2 folds, and no more than there are documents")
@@ -54,18 +58,27 @@ def evaluate(
     for fold in range(folds):
         rest = [document for place, document in enumerate(corpus) if place % folds != fold]
         fitted = train(rest, given=given, **training)
-        parts.append(_by_round(fitted, corpus[fold::folds], None, given))
-    return [score(corpus, sum(found, [])) for found in zip(*parts, strict=True)]  # noqa: RUF017
+        options = fitted.options(None, given, inference)
+        parts.append(by_stage(fitted, corpus[fold::folds], options))
+    return _reports(corpus, _chained(parts), options)
 
 
-def _by_round(
-    model: Model, corpus: Sequence[Document], rounds: int | None, given: Given | None
-) -> list[list[Document]]:
-    found: list[list[Document]] = [[] for _ in range(model.checked_rounds(rounds))]
-    for batch in batches(corpus):
-        for documents, outcome in zip(found, model.iterate(batch, len(found), given), strict=True):
-            documents += model.documents(batch, *outcome)
-    return found
+def by_stage(model: Model, corpus: Sequence[Document], options: Options) -> list[list[Document]]:
+    """The documents as each round leaves them, and then as any joint inference does."""
+    return _chained(
+        [model.documents(batch, *outcome) for outcome in model.iterate(batch, options)]
+        for batch in batches(corpus)
+    )
+
+
+def _chained(parts: Iterable[list[list[Document]]]) -> list[list[Document]]:
+    return [list(chain(*stage)) for stage in zip(*parts, strict=True)]
+
+
+def _reports(gold: list[Document], stages: list[list[Document]], options: Options) -> list[Report]:
+    reports = [score(gold, found) for found in stages]
+    reports[-1].joint = options.inference == "joint"
+    return reports
 
 
 def to_graph(

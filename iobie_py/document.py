@@ -11,6 +11,7 @@ from msgspec import Struct, field
 Span = tuple[int, int]
 Layer = Literal["mentions", "coreference", "relations", "links"]
 Given = Literal["boundaries", "mentions", "entities"]
+Inference = Literal["rounds", "joint"]
 
 
 class Mention(Struct, omit_defaults=True, gc=False):

@@ -6,16 +6,17 @@ from hashlib import sha256
 from itertools import chain, count, islice
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, get_args, overload
+from typing import BinaryIO, NamedTuple, get_args, overload
 
 from msgspec.structs import replace
 
 from iobie_py import storage
-from iobie_py.document import Document, Given, Layer
+from iobie_py.document import Document, Given, Inference, Layer
 from iobie_py.errors import CorpusError, IobieError, ModelError, SettingsError
 from iobie_py.formats import checked, with_pages
 from iobie_py.inference.base import first_impression
 from iobie_py.inference.documents import to_documents
+from iobie_py.inference.joint import infer_jointly
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.rounds import iterate
 from iobie_py.knowledge import Knowledge, combine, read_ontology
@@ -35,6 +36,13 @@ StrPath = str | PathLike[str]
 BUNDLED = Path(__file__).parent / "data/english.iobie"
 _BATCH_CHARACTERS = 100_000
 _BATCHES_WORTH_WORKERS = 8  # a worker takes seconds to start
+
+
+class Options(NamedTuple):
+    rounds: int
+    given: Given | None
+    inference: Inference
+    min_confidence: float
 
 
 class Model:
@@ -62,6 +70,7 @@ class Model:
         *,
         rounds: int | None = None,
         given: Given | None = None,
+        inference: Inference | None = None,
         min_confidence: float = 0.0,
     ) -> Document: ...
 
@@ -72,6 +81,7 @@ class Model:
         *,
         rounds: int | None = None,
         given: Given | None = None,
+        inference: Inference | None = None,
         min_confidence: float = 0.0,
         jobs: int | None = 1,
     ) -> Iterator[Document]: ...
@@ -82,43 +92,48 @@ class Model:
         *,
         rounds: int | None = None,
         given: Given | None = None,
+        inference: Inference | None = None,
         min_confidence: float = 0.0,
         jobs: int | None = 1,
     ) -> Document | Iterator[Document]:
         """Annotate one text or document, or lazily many. `jobs=None` uses every core."""
-        options = self.checked_rounds(rounds), given, min_confidence
+        options = self.options(rounds, given, inference, min_confidence)
         if isinstance(documents, str | Document):
-            return self._extract_batch(next(batches([documents])), *options)[0]
+            return self._extract_batch(next(batches([documents])), options)[0]
         return self._extract_all(batches(documents), options, jobs)
 
     def _extract_all(
         self,
         work: Iterator[list[Document]],
-        options: tuple[int, Given | None, float],
+        options: Options,
         jobs: int | None,
     ) -> Iterator[Document]:
         ahead = [] if jobs == 1 else list(islice(work, _BATCHES_WORTH_WORKERS))
         work = chain(ahead, work)
         if len(ahead) < _BATCHES_WORTH_WORKERS or job_count(jobs) == 1:
-            results: Iterator[list[Document]] = (self._extract_batch(b, *options) for b in work)
+            results: Iterator[list[Document]] = (self._extract_batch(b, options) for b in work)
         else:
             tasks = ((self._packed, registry.added_by_users(), batch, options) for batch in work)
             results = ordered_map(_extract_in_worker, tasks, job_count(jobs))
         yield from chain.from_iterable(results)
 
-    def _extract_batch(
-        self, batch: list[Document], rounds: int, given: Given | None, min_confidence: float
-    ) -> list[Document]:
-        *_, (view, results) = self.iterate(batch, rounds, given)
-        return self.documents(batch, view, results, min_confidence)
+    def _extract_batch(self, batch: list[Document], options: Options) -> list[Document]:
+        *_, (view, results) = self.iterate(batch, options)
+        return self.documents(batch, view, results, options.min_confidence)
 
     def iterate(
-        self, batch: Sequence[Document], rounds: int, given: Given | None
+        self,
+        batch: Sequence[Document],
+        options: Options,
+        learners: Sequence[Learner] | None = None,
     ) -> Iterator[tuple[View, Results]]:
-        """Each round's results for one batch, as columns."""
-        view = self.view(batch, self.preprocessor(batch), given, self.parameters[0])
-        for [results] in iterate([view], self.parameters.__getitem__, self.recipe.features, rounds):
+        """Each round's results for one batch, as columns; then those of any joint inference."""
+        learners, features = learners or self.parameters, self.recipe.features
+        view = self.view(batch, self.preprocessor(batch), options.given, learners[0])
+        for [results] in iterate([view], learners.__getitem__, features, options.rounds):
             yield view, results
+        if options.inference == "joint":
+            yield view, infer_jointly([view], learners[-1], features)[0]
 
     def view(
         self, batch: Sequence[Document], tokens: TokenTable, given: Given | None, proposer: Learner
@@ -149,11 +164,21 @@ class Model:
         found = to_documents(batch, view, results, layers, min_confidence, self.recipe.named_only)
         return list(map(with_pages, found))
 
-    def checked_rounds(self, rounds: int | None) -> int:
+    def options(
+        self,
+        rounds: int | None = None,
+        given: Given | None = None,
+        inference: Inference | None = None,
+        min_confidence: float = 0.0,
+    ) -> Options:
+        """The choices for an extraction, checked, with the model's own for those left open."""
         if rounds is not None and not 1 <= rounds <= self.rounds:
             problem = f"the model has no round {rounds}"
             raise SettingsError(problem, f"ask for 1 to {self.rounds}, or train more rounds")
-        return rounds or self.rounds
+        usual = self.recipe.inference if rounds in (None, self.rounds) else "rounds"
+        return Options(
+            rounds or self.rounds, given, checked_inference(inference or usual), min_confidence
+        )
 
     @cached_property
     def _packed(self) -> bytes:
@@ -184,6 +209,12 @@ def load(path: StrPath | None = None, *, ontologies: Sequence[StrPath] = ()) -> 
 
 def _joined(recipe: Recipe, paths: Sequence[StrPath]) -> Recipe:
     return replace(recipe, ontologies=combine(recipe.ontologies, map(read_ontology, paths)))
+
+
+def checked_inference(inference: Inference) -> Inference:
+    if inference not in get_args(Inference):
+        raise SettingsError(f"there is no inference {inference!r}", "use rounds or joint")
+    return inference
 
 
 def check_given(documents: Iterable[Document], given: Given | None) -> None:
@@ -231,7 +262,7 @@ def _extract_in_worker(
     packed: bytes,
     functions: dict[tuple[registry.Level, str], registry.Entry],
     batch: list[Document],
-    options: tuple[int, Given | None, float],
+    options: Options,
 ) -> list[Document]:
     registry.ENTRIES.update(functions)
-    return _unpacked(packed)._extract_batch(batch, *options)
+    return _unpacked(packed)._extract_batch(batch, options)

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iobie_py.crf.weights import Crf, TemplateWeights
-from iobie_py.document import Given, Layer
+from iobie_py.document import Given, Inference, Layer
 from iobie_py.errors import ModelError
 from iobie_py.evaluation import Report
 from iobie_py.inference.parameters import Parameters
@@ -33,9 +33,10 @@ class Recipe(msgspec.Struct, kw_only=True):
     layers: list[Layer]
     given: Given | None
     seed: int
+    inference: Inference = "rounds"
     named_only: bool = False  # leave out the entities that only anaphors mention
     fingerprints: list[int] = []  # of the documents, where other models are to build on this one
-    reports: list[Report] = []  # out of fold, one per round
+    reports: list[Report] = []  # out of fold: one per round, and one more if inference is joint
 
 
 class _Round(msgspec.Struct):

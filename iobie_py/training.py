@@ -5,14 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from iobie_py import storage
-from iobie_py.document import Document, Given, Layer, labels
+from iobie_py.document import Document, Given, Inference, Layer, labels
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.evaluation import score
 from iobie_py.inference.fitting import Progress
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.training import train_rounds
 from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
-from iobie_py.model import Model, StrPath, check_given, identified, load
+from iobie_py.model import Model, StrPath, check_given, checked_inference, identified, load
 from iobie_py.parallel import job_count
 from iobie_py.storage import Recipe
 from iobie_py.tasks.settings import read_feature_set
@@ -27,6 +27,7 @@ def train(
     features: StrPath = "default",
     rounds: int = 3,
     given: Given | None = None,
+    inference: Inference = "rounds",
     lang: str = "en",
     spacy: str | None = None,
     base: bool = True,
@@ -38,6 +39,7 @@ def train(
 
     `features` is a TOML file or the name of a bundled set, and `spacy` an installed pipeline.
     `given` adds that setting to training, and makes it the one that `Model.reports` scores.
+    Every model can infer either way; `inference` is the way that it takes unless asked.
     With `base`, English training builds on the bundled model, unless that has seen the corpus.
     """
     if rounds < 1 or seed < 0:
@@ -68,6 +70,7 @@ def train(
         layers=[layer for layer in get_args(Layer) if layer in layers],
         given=given,
         seed=seed,
+        inference=checked_inference(inference),
     )
     model = Model(recipe, [Parameters(tasks) for _ in range(rounds + 1)], packed_base)
     progress("Parsing", 0, 1)
@@ -88,6 +91,9 @@ def train(
         progress=progress,
     ):
         recipe.reports.append(score(corpus, model.documents(corpus, view, results)))
+    recipe.reports[-1].joint = True
+    if inference == "rounds":
+        recipe.reports.pop()
     return model
 
 

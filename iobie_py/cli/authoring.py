@@ -82,6 +82,7 @@ def explain(
     model: options.ModelFile = None,
     ontology: options.Ontologies = None,
     given: options.Given = None,
+    inference: options.Inference = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
@@ -98,7 +99,9 @@ def explain(
         source
     ):
         if all(occurrences(document.text, phrase) for phrase in phrases):
-            found = explanation.explain(extractor, document, *phrases, given=given)
+            found = explanation.explain(
+                extractor, document, *phrases, given=given, inference=inference
+            )
             answer = "\n\n".join(map(str, found)) or "No fact was extracted."
             print(f"# {document.id}\n\n{answer}\n")
             answered = True

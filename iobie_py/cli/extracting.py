@@ -22,6 +22,7 @@ def extract(
     ontology: options.Ontologies = None,
     rounds: options.Rounds = None,
     given: options.Given = None,
+    inference: options.Inference = None,
     min_confidence: Annotated[
         float, Option(min=0, max=1, help="Leave out less certain mentions and facts.")
     ] = 0.0,
@@ -53,7 +54,12 @@ def extract(
     reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
     usable = _usable(reader.read(*inputs), given, leave_out)
     documents = extractor.extract(
-        usable, rounds=rounds, given=given, min_confidence=min_confidence, jobs=jobs
+        usable,
+        rounds=rounds,
+        given=given,
+        inference=inference,
+        min_confidence=min_confidence,
+        jobs=jobs,
     )
     sources = [*inputs, *filter(None, [model]), *(ontology or [])]
     _write(documents, extractor.knowledge.schema, output, sources, target, evidence, base)

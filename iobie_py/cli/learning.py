@@ -17,6 +17,7 @@ def train(
     rounds: Annotated[int, Option(min=1, help="Rounds to train.")] = 3,
     dev: Annotated[list[Path] | None, Option(help="A corpus to score the model on.")] = None,
     given: options.Given = None,
+    inference: options.Inference = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
     no_base: options.NoBase = False,
@@ -36,7 +37,14 @@ def train(
     if output == options.STANDARD_STREAM:
         raise SettingsError("a model cannot go to standard output", "give -o a file name")
     reader = Reader(format, encoding, coreference or (), text_column)
-    chosen = _chosen(ontologies=ontology, features=features, lang=lang, spacy=spacy, seed=seed)
+    chosen = _chosen(
+        ontologies=ontology,
+        features=features,
+        lang=lang,
+        spacy=spacy,
+        seed=seed,
+        inference=inference,
+    )
     sources = [*corpus, *(dev or []), *(ontology or []), *filter(None, [features])]
     # Opened first, so that a path that cannot be written does not cost a training run.
     with atomic_output(output, inputs=sources) as stream, console.progress_bars() as progress:
@@ -66,6 +74,7 @@ def evaluate(
     predictions: Annotated[Path | None, Option(help="Score this file of predictions.")] = None,
     ontology: options.Ontologies = None,
     given: options.Given = None,
+    inference: options.Inference = None,
     rounds: options.Rounds = None,
     json: Annotated[bool, Option("--json", help="Print every measure as JSON.")] = False,
     features: options.Features = None,
@@ -88,8 +97,8 @@ def evaluate(
     from iobie_py.formats import Reader, read
     from iobie_py.model import load
 
-    if predictions and (ontology or given or rounds):
-        problem = "--ontology, --given and --rounds cannot change ready predictions"
+    if predictions and (ontology or given or rounds or inference):
+        problem = "--ontology, --given, --rounds and --inference cannot change ready predictions"
         raise SettingsError(problem, "leave them out, or score a model with -m")
     gold = list(Reader(format, encoding, coreference or (), text_column).read(*corpus))
     stored = load(model) if model else None
@@ -107,12 +116,16 @@ def evaluate(
             predictions=read(predictions, encoding=encoding) if predictions else None,
             given=given,
             rounds=rounds,
+            inference=inference,
             **chosen,
         )
     changes = None
     if stored and edited and ontology:
         console.report_gaps(edited.knowledge.schema)
-        before, after = (m.extract(gold, rounds=rounds, given=given) for m in (stored, edited))
+        before, after = (
+            m.extract(gold, rounds=rounds, given=given, inference=inference)
+            for m in (stored, edited)
+        )
         changes = differences(gold, before, after)
     if json:
         summary = {"rounds": reports, "error_reduction": error_reduction(reports)}

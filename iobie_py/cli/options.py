@@ -26,8 +26,17 @@ Given = Annotated[
     document.Given | None,
     Option(help="Take mention spans from the input; also their types; also their chains."),
 ]
+Inference = Annotated[
+    document.Inference | None,
+    Option(
+        help="Whether belief propagation over all tasks follows the rounds.",
+        show_default="as the model was trained, else rounds",
+    ),
+]
 Rounds = Annotated[int | None, Option(min=1, help="Stop after this round.")]
-Features = Annotated[Path | None, Option(help="A TOML feature set, or `default` or `paper`.")]
+Features = Annotated[
+    Path | None, Option(help="A TOML feature set, or `default`, `paper` or `singh`.")
+]
 Language = Annotated[
     str | None, Option("--lang", help="Language code. Only en has a bundled parser.")
 ]

@@ -38,7 +38,7 @@ def rounds_table(reports: Sequence[Report]) -> Table:
             + (f" ({reductions[name]:+.1%})" if index and name in reductions else "")
             for name in names
         ]
-        table.add_row(str(index + 1), *cells)
+        table.add_row("joint" if reports[index].joint else str(index + 1), *cells)
     for column in table.columns:
         column.justify = "left"  # keeps round 1's figures above those of the later rounds
     return table

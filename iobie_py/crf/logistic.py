@@ -4,6 +4,7 @@ A pair of entities may hold several of a hundred relations. CRFsuite has one lab
 and a cost quadratic in labels, so SciPy's L-BFGS fits these.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,39 +20,54 @@ class Examples(NamedTuple):
     matrix: Any  # sparse, row x attribute
     targets: Flags  # row x label
     offset: Floats | None  # scores that the weights add to
+    starts: Flags  # where rows exclude one another, the first of each group
 
 
 def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]:
     """Attribute x label weights, and transitions of zero."""
-    from scipy.optimize import minimize
     from scipy.special import expit
 
     matrix, targets = data.matrix, data.targets.astype(np.float32)
-    penalty, label_count = parameters["c2"], targets.shape[1]
+    label_count = targets.shape[1]
     positives, uses = matrix.T @ targets, matrix.sum(axis=0)[:, None]
     supported = (positives > 0) | (uses >= (_COMMON if label_count > 1 else 1))
-    free = np.flatnonzero(supported)
     rate = (targets.sum(axis=0) + 0.1) / (len(targets) + 1)
     prior = (np.log(rate / (1 - rate)) * (data.offset is None)).astype(np.float32)
     start = prior if data.offset is None else data.offset.astype(np.float32)
+
+    def misfit(scores: Any) -> tuple[float, Any]:
+        errors = expit(scores + start) - targets
+        return -float(np.log(np.maximum(1 - np.abs(errors), 1e-7)).sum(dtype=np.float64)), errors
+
+    weights = minimise(matrix, supported, 0.25 * (positives + uses * rate), misfit, parameters)
+    weights[BIAS] += prior
+    return weights, np.zeros((label_count, label_count))
+
+
+def minimise(
+    matrix: Any,
+    supported: Flags,
+    curvature: Floats,
+    misfit: Callable[[Any], tuple[float, Any]],
+    parameters: dict[str, float],
+) -> Any:
+    """The supported weights that minimise a misfit of the scores, which also gives its gradient."""
+    from scipy.optimize import minimize
+
+    penalty, free = parameters["c2"], np.flatnonzero(supported)
     # Scaling each weight by its likely curvature saves most of the iterations.
-    curvature = 0.25 * positives.ravel()[free] + 0.25 * (uses * rate).ravel()[free]
-    scale = (2 * penalty + 0.1 + curvature) ** -0.5
+    scale = (2 * penalty + 0.1 + curvature.ravel()[free]) ** -0.5
     weights = np.zeros(supported.shape, np.float32)
 
     def loss(point: Floats) -> tuple[float, Floats]:
         weights.ravel()[free] = values = point * scale
-        scores = matrix @ weights + start
-        beliefs = expit(scores)
-        errors = beliefs - targets
-        misfit = -np.log(np.maximum(1 - np.abs(errors), 1e-7)).sum(dtype=np.float64)
-        gradient = (matrix.T @ errors).ravel()[free] + 2 * penalty * values
-        return misfit + penalty * (values @ values), gradient * scale
+        error, slopes = misfit(matrix @ weights)
+        gradient = (matrix.T @ slopes).ravel()[free] + 2 * penalty * values
+        return error + penalty * float(values @ values), gradient * scale
 
     if len(free):
         options = {"maxiter": parameters["max_iterations"], "maxcor": 6}
         best = minimize(loss, np.zeros(len(free)), jac=True, method="L-BFGS-B", options=options)
         weights.ravel()[free] = best.x * scale
     weights[np.abs(weights) < max(_NEGLIGIBLE, parameters["c1"])] = 0
-    weights[BIAS] += prior
-    return weights, np.zeros((label_count, label_count))
+    return weights

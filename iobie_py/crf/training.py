@@ -65,11 +65,10 @@ class TrainingSet:
     def without(self, fold: int) -> Sequences | Examples:
         rows = np.flatnonzero((self.folds != fold) & (self.labels >= 0))
         matrix = self._matrix[rows]
-        if self.targets is not None:
-            return Examples(
-                matrix, self.targets[rows], None if self.offset is None else self.offset[rows]
-            )
         starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
+        if self.targets is not None:
+            offset = None if self.offset is None else self.offset[rows]
+            return Examples(matrix, self.targets[rows], offset, starts)
         return Sequences(
             matrix.indptr,
             matrix.indices,

@@ -33,6 +33,7 @@ class Report(Struct, kw_only=True):
     """A measure is None, and a breakdown empty, where the gold has nothing to measure it by."""
 
     documents: int = 0
+    joint: bool = False  # it scores joint inference, which follows the rounds
     mentions: Score | None = None
     mentions_macro: Score | None = None
     mentions_by_type: dict[str, Score] = {}

@@ -28,7 +28,7 @@ def explain_mention(trace: Trace, start: int, end: int) -> Explanation:
         assert isinstance(table, Mentions)
         return np.equal(table.rows, row)
 
-    explanation.rounds = [_in_round(results, row) for results in trace.results]
+    explanation.rounds = trace.by_stage(lambda results: _in_round(results, row))
     questions = {"for being a mention": trace.heaviest("spans", is_row, 1)}
     last, names = trace.results[-1], trace.model.knowledge.schema.classes
     for beliefs in last.type_beliefs[is_row(last.mentions)]:

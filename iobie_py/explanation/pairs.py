@@ -1,6 +1,7 @@
 """Why two mentions are, or are not, linked or related."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -38,12 +39,15 @@ def explain_link(couple: Couple) -> Explanation:
     trace, (one, other) = couple.trace, couple.mentions
     verdict = "the same entity" if one.entity == other.entity else "different entities"
     explanation = Explanation(f"link {' = '.join(couple.words)}", verdict)
-    for results in trace.results:
+
+    def in_round(results: Results) -> str:
         links, rows = results.antecedents, locate(results.mentions.rows, couple.spans)
         weighed = links.confidence[(links.source == rows.min()) & (links.target == rows.max())]
         joined = rows.min() >= 0 and len(set(results.entity[rows])) == 1
         chance = f"probability {weighed[0]:.2f}" if len(weighed) else "not weighed directly"
-        explanation.rounds.append(f"{'one entity' if joined else 'apart'}; {chance}")
+        return f"{'one entity' if joined else 'apart'}; {chance}"
+
+    explanation.rounds = trace.by_stage(in_round)
     last = trace.results[-1].mentions
     rows = locate(last.rows, couple.spans)
     individuals, classes = last.individual[rows], last.type[rows]
@@ -80,7 +84,7 @@ def explain_facts(couple: Couple) -> Iterator[Explanation]:
             _extracted(trace, relation)
             if relation
             else f"not extracted: {_obstacle(couple, label, denied)}",
-            [_in_round(couple, results, label) for results in trace.results],
+            trace.by_stage(partial(_in_round, couple, label)),
             [
                 "the ontology states this fact"
                 if rule == KNOWN_FACT
@@ -115,7 +119,7 @@ def _obstacle(couple: Couple, label: int, denied: bool) -> str:
     return f"with any votes, its probability is below the threshold {threshold}"
 
 
-def _in_round(couple: Couple, results: Results, label: int) -> str:
+def _in_round(couple: Couple, label: int, results: Results) -> str:
     def confidence(links: Links) -> float:
         chosen = couple.between(results, links) & (links.label == label)
         return float(links.confidence[chosen].max(initial=0))

@@ -3,7 +3,7 @@
 import re
 from itertools import product
 
-from iobie_py.document import Document, Given, Mention, Span
+from iobie_py.document import Document, Given, Inference, Mention, Span
 from iobie_py.errors import SettingsError
 from iobie_py.explanation.mentions import explain_mention
 from iobie_py.explanation.pairs import Couple, explain_facts, explain_link
@@ -19,7 +19,11 @@ def occurrences(text: str, words: str) -> list[Span]:
 
 
 def explain(
-    model: Model, document: str | Document, *words: str, given: Given | None = None
+    model: Model,
+    document: str | Document,
+    *words: str,
+    given: Given | None = None,
+    inference: Inference | None = None,
 ) -> list[Explanation]:
     """With one phrase, explain it as a mention; with two, the link and the facts between their
     nearest occurrences; with none, every extracted fact."""
@@ -30,7 +34,7 @@ def explain(
     for phrase, found in zip(words, places, strict=True):
         if not found:
             raise SettingsError(f"the text has no {phrase!r}", "copy whole words, in their case")
-    trace = Trace(model, document, given)
+    trace = Trace(model, document, model.options(None, given, inference))
     if len(words) == 1:
         return [explain_mention(trace, *span) for span in places[0][:_MAX_OCCURRENCES]]
     if not words:

@@ -8,14 +8,13 @@ import numpy as np
 
 from iobie_py.arrays import Bag, Flags
 from iobie_py.crf.lattice import Lattice
-from iobie_py.document import Document, Given
+from iobie_py.document import Document
 from iobie_py.inference.parameters import Parameters
-from iobie_py.inference.rounds import iterate
-from iobie_py.model import Model
+from iobie_py.model import Model, Options
 from iobie_py.preprocess.keys import keys, spelling
 from iobie_py.tasks.learning import Problem
 from iobie_py.templates.paths import evaluate
-from iobie_py.templates.tables import Table
+from iobie_py.templates.tables import Results, Table
 
 _MAX_FEATURES = 6
 
@@ -26,13 +25,13 @@ class Explanation:
 
     subject: str
     verdict: str
-    rounds: list[str] = field(default_factory=list)
+    rounds: dict[str, str] = field(default_factory=dict)
     rules: list[str] = field(default_factory=list)
     features: dict[str, list[tuple[str, float]]] = field(default_factory=dict)
 
     def __str__(self) -> str:
         lines = [f"{self.subject}: {self.verdict}"]
-        lines += [f"  round {number}: {text}" for number, text in enumerate(self.rounds, start=1)]
+        lines += [f"  {stage}: {text}" for stage, text in self.rounds.items()]
         lines += [f"  rule: {rule}" for rule in self.rules]
         for question, features in self.features.items():
             lines += [f"  {question}:", *(f"    {w:+.2f}  {text}" for text, w in features)]
@@ -50,22 +49,25 @@ class _Recorder(Parameters):
 
 
 class Trace:
-    def __init__(self, model: Model, document: Document, given: Given | None) -> None:
+    def __init__(self, model: Model, document: Document, options: Options) -> None:
         self.model, self.text = model, document.text
         self.learners = [_Recorder(**vars(parameters)) for parameters in model.parameters]
         with spelling() as self._spelling:
-            self.tokens = model.preprocessor([document])
+            stages = list(model.iterate([document], options, self.learners))
+            self.view, self.results = stages[0][0], [results for _, results in stages]
+            self.tokens = self.view.spans.tokens
             # Words' keys are cached between runs, so they may never have been noted.
             keys(*{text for lexeme in self.tokens.lexemes for text in lexeme})
-            self.view = model.view([document], self.tokens, given, self.learners[0])
-            rounds = iterate(
-                [self.view], self.learners.__getitem__, model.recipe.features, model.rounds
-            )
-            self.results = [results for [results] in rounds]
+        self._stages = [f"round {number + 1}" for number in range(options.rounds)]
+        self._stages += ["joint"] * (options.inference == "joint")
         [self.output] = model.documents([document], self.view, self.results[-1])
 
+    def by_stage(self, describe: Callable[[Results], str]) -> dict[str, str]:
+        return dict(zip(self._stages, map(describe, self.results), strict=True))
+
     def threshold(self, task: str) -> float:
-        name = self.view.setting(task)
+        joint = "joint" in self._stages and task != "mentions"  # it keeps the rounds' mentions
+        name = "joint." * joint + self.view.setting(task)
         return next((r.choices[name] for r in reversed(self.learners) if name in r.choices), 0)
 
     def heaviest(

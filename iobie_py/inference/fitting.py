@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import call
 
 import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values
-from iobie_py.crf import crfsuite, logistic
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.training import Fit, TrainingSet
 from iobie_py.inference.parameters import Parameters
@@ -87,12 +87,12 @@ class Fitter:
             pooled[problem.name].append(problem)
         sets = {name: self._training_set(parts) for name, parts in pooled.items()}
         fits = (
-            (sets[name].without(fold), parts[0].settings.crfsuite())
+            (parts[0].trainer, sets[name].without(fold), parts[0].settings.crfsuite())
             for name, parts in pooled.items()
             for fold in range(self.fold_count)
         )
         jobs = self.jobs if sum(len(problem.starts) for problem in problems) > _SMALL else 1
-        fitted = self._reported(ordered_map(_fit, fits, jobs), pooled)
+        fitted = self._reported(ordered_map(call, fits, jobs), pooled)
         answers = {}
         for name, parts in pooled.items():
             crf, whole = sets[name].combine(list(islice(fitted, self.fold_count)))
@@ -104,7 +104,8 @@ class Fitter:
 
     def _reported(self, fits: Iterator[Fit], pooled: dict[str, list[Problem]]) -> Iterator[Fit]:
         tasks = " and ".join(dict.fromkeys(name.partition(".")[0] for name in pooled))
-        label, total = f"Round {max(self.round, 1)}: {tasks}", len(pooled) * self.fold_count
+        label = "Joint factors" if tasks == "joint" else f"Round {max(self.round, 1)}: {tasks}"
+        total = len(pooled) * self.fold_count
         if total:
             self.progress(label, 0, total)
         for done, fit in enumerate(fits, start=1):
@@ -130,12 +131,6 @@ class Fitter:
             min_count=1 + sum(bool((gold >= 0).any()) for gold in golds),
             min_passages=min(parts[0].settings.min_documents, 1 + self.passages[-1] // 20),
         )
-
-
-def _fit(data: crfsuite.Sequences | logistic.Examples, parameters: dict[str, float]) -> Fit:
-    if isinstance(data, logistic.Examples):
-        return logistic.train(data, parameters)
-    return crfsuite.train(data, parameters)
 
 
 def calibration_curve(confidence: Floats, right: Flags) -> Floats:

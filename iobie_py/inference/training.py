@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from iobie_py.document import Document, Given
 from iobie_py.inference.fitting import Fitter, Progress, assign_folds, assign_passages
+from iobie_py.inference.joint import infer_jointly
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.rounds import iterate
 from iobie_py.knowledge import Knowledge
@@ -29,7 +30,8 @@ def train_rounds(
     jobs: int,
     progress: Progress,
 ) -> Iterator[tuple[View, Results]]:
-    """Fill in `parameters`, yielding each round's out-of-fold results with `given` given."""
+    """Fill in `parameters`, yielding each round's out-of-fold results with `given` given,
+    and then those of joint inference."""
     folds, passages = assign_folds(tokens, settings.folds, seed), assign_passages(tokens)
 
     def fitter(number: int) -> Fitter:
@@ -51,3 +53,5 @@ def train_rounds(
     for learned, results in zip(parameters[1:], rounds, strict=True):
         learned.drop_unused()
         yield views[given], results[list(views).index(given)]
+    results = infer_jointly(list(views.values()), fitter(len(parameters) - 1), settings)
+    yield views[given], results[list(views).index(given)]

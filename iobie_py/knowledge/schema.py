@@ -91,6 +91,11 @@ class Schema:
         in_range: Flags = fits[rows[properties, RANGE], objects]
         return in_domain & in_range
 
+    def fitting(self, properties: Ints, count: int) -> tuple[Flags, Flags]:
+        """Property x class, for the first `count` classes: which may be its subject; its object."""
+        rows, fits = self._admission
+        return fits[rows[properties, DOMAIN], :count], fits[rows[properties, RANGE], :count]
+
     def admits_one(self, property_id: int, subject: int, target: int) -> bool:
         rows, fits = self._admission
         domain, extent = rows[property_id]

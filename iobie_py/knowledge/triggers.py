@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -27,13 +26,12 @@ class Triggers:
     def __init__(self, rules: Sequence[Bound], schema: Schema) -> None:
         self._rules = rules
         self._schema = schema
-        self._read: WeakKeyDictionary[TokenTable, list[Statement]] = WeakKeyDictionary()
 
     def _statements(self, finder: StatementFinder) -> list[Statement]:
         """Where the triggers occur, which no round changes."""
-        if finder.tokens not in self._read:
-            self._read[finder.tokens] = list(finder.find(self._rules))
-        return self._read[finder.tokens]
+        if self not in finder.tokens.memo:
+            finder.tokens.memo[self] = list(finder.find(self._rules))
+        return list(finder.tokens.memo[self])
 
     def hits(
         self, tokens: TokenTable, first: Ints, end: Ints, head: Ints, classes: Ints
@@ -175,7 +173,8 @@ class _Candidates:
     def _in_text(self, slot: Slot, predicate: int, fits: Callable[[int], bool]) -> list[int]:
         """The mention next to the trigger: all there is without a parse, or after a wrong one."""
         overruled = any(slot.parsed)
-        row = self._beside(slot.edge, slot.step, predicate, fits, partial(self._skippable, slot))
+        edge = slot.edge if overruled or slot.step > 0 else self._before_aside(slot.edge)
+        row = self._beside(edge, slot.step, predicate, fits, partial(self._skippable, slot))
         if row is None or self._is_modifier(row, slot.step, overruled):
             return []
         rows = [row]
@@ -188,6 +187,15 @@ class _Candidates:
             if row is None or edge in (self.first[row], self.end[row]):
                 return rows
             rows.append(row)
+
+    def _before_aside(self, edge: int) -> int:
+        """Step back over ", a chemist," where it ends at the edge."""
+        start = self.tokens.sentence_start[edge - 1]
+        commas = [
+            token for token in range(max(start, edge - 8), edge) if self.words[token].word == ","
+        ]
+        aside = len(commas) > 1 and commas[-1] == edge - 1
+        return commas[-2] if aside and self.words[commas[-2] + 1].lower in ARTICLES else edge
 
     def _beside(
         self,
@@ -222,7 +230,7 @@ class _Candidates:
         if slot.step > 0:
             return word.pos in ("ADV", "ADJ") or word.lower in _APPROXIMATIONS
         relative = word.lower in RELATIVE_PRONOUNS or (word.lower == "," and not any(slot.parsed))
-        return relative or word.pos in ("ADV", "AUX") or word.lemma == "not"
+        return relative or word.pos in ("ADV", "AUX") or word.lemma in ("not", "no")
 
     def _is_modifier(self, row: int, step: int, overruled: bool) -> bool:
         """Whether the mention only qualifies the argument: "Ada's sister", "a rival of Acme"."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class TokenTable:
     lexeme_keys: Keys
     notes: dict[str, Keys] = field(default_factory=dict)  # columns that a base model added
     cache: dict[str, Values] = field(default_factory=dict)  # of feature templates
+    memo: dict[object, Any] = field(default_factory=dict)  # what each reader worked out from it
     _columns: dict[str, Keys] = field(default_factory=dict)
 
     def __len__(self) -> int:

@@ -42,14 +42,14 @@ def assert_relations(
 
     def quality(links: Links, threshold: float) -> float:
         links = lawful(links.only(links.confidence >= threshold))
-        return _marks(view, mentions, entity, links).f1(np.ones(len(links.label), bool))
+        return relation_marks(view, mentions, entity, links).f1(np.ones(len(links.label), bool))
 
     options = [settings.certainty] if settings.certainty else thresholds(settings.relations)
     weighed, threshold = settle(
         learner, name, fresh, None if previous is None else earlier, options, quality
     )
     links = lawful(weighed.only(weighed.confidence >= threshold))
-    marks = cache(lambda: _marks(view, mentions, entity, links))
+    marks = cache(lambda: relation_marks(view, mentions, entity, links))
     stated = cache(lambda: ~_denied(mentions, links))
     cautious = learner.choose(
         f"cautious.{name}",
@@ -68,7 +68,7 @@ def _denied(mentions: Mentions, links: Links) -> Flags:
     return np.asarray(column(Pairs.between(mentions, links.source, links.target), "denied") != 0)
 
 
-def _marks(view: View, mentions: Mentions, entity: Ints, links: Links) -> Marks:
+def relation_marks(view: View, mentions: Mentions, entity: Ints, links: Links) -> Marks:
     gold, document = view.gold, mentions.document[links.source]
     by_mention, annotated = gold.states_relations, gold.has("relations")
 

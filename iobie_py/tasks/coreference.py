@@ -1,7 +1,7 @@
 """Link mentions that refer to the same thing, and cluster the links into entities."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -36,60 +36,75 @@ class Coreference:
         if entity is not None or learner.keeps(self.name):
             return
         self.pairs = candidates(mentions, settings)
+        if not settings.pronoun_antecedents:
+            self.pairs = self.pairs.only(column(mentions, "head.pronoun")[self.pairs.a] == 0)
         if settings.sieve:
             cells = column(self.pairs, settings.sieve)
-            self.pairs = self.pairs.only(learner.sieve(self.name, cells, self._gold()))
-        gold = self._gold()
+            self.pairs = self.pairs.only(
+                learner.sieve(self.name, cells, gold_links(view, self.pairs))
+            )
+        gold = gold_links(view, self.pairs)
         if gold is not None and not view.teaches(None, "boundaries"):
             gold[:] = UNKNOWN
         self.problems = skip_mention.problems("coreference", self.pairs, settings, 2, gold)
 
-    def _gold(self) -> Ints | None:
-        if not self.view.training:
-            return None
-        gold, a, b = self.view.gold, self.pairs.a, self.pairs.b
-        entity = gold.entities_of(self.mentions)
-        annotated = self._annotated[self.mentions.document[a]]
-        return np.where(annotated, (entity[a] == entity[b]) & (entity[a] >= 0), UNKNOWN)
-
-    @cached_property
-    def _annotated(self) -> Flags:
-        """Found mentions can be judged only where every mention was annotated."""
-        gold = self.view.gold
-        return gold.has("coreference") & (gold.has("mentions") | bool(self.view.given))
-
     def resolve(self, lattices: Sequence[Lattice]) -> tuple[Ints, Links]:
         """Each mention's entity, and every link that was weighed."""
-        previous, fresh = self.view.previous, None
         if self.entity is not None:
-            self.learner.choose(f"keep.{self.name}", [int(previous is not None)], float)
+            self.learner.choose(f"keep.{self.name}", [int(self.view.previous is not None)], float)
             return self.entity, Links.none()
+        fresh = None
         if self.problems:
             chance = skip_mention.probabilities(lattices, self.settings)[:, 1]
             fresh = Links(self.pairs.a, self.pairs.b, np.ones(len(chance), np.int64), chance)
-        links, threshold = settle(
-            self.learner,
-            self.name,
-            fresh,
-            None if previous is None else partial(self.mentions.carry, previous.antecedents),
-            skip_mention.thresholds(self.settings),
-            lambda links, threshold: self._quality(self._entities(links, threshold)),
-        )
-        return self._entities(links, threshold), links
+        return group(self.view, self.mentions, fresh, self.learner, self.settings)
 
-    def _entities(self, links: Links, threshold: float) -> Ints:
+
+def group(
+    view: View,
+    mentions: Mentions,
+    fresh: Links | None,
+    learner: Learner,
+    settings: CoreferenceSettings,
+) -> tuple[Ints, Links]:
+    """Each mention's entity, and the links from which it came: these, or the last round's."""
+
+    def entities(links: Links, threshold: float) -> Ints:
         likely = links.only(links.confidence >= threshold)
-        best_only = self.settings.clustering == "best-antecedent"
-        return cluster(self.mentions, likely, one_antecedent=best_only)
+        return cluster(mentions, likely, one_antecedent=settings.clustering == "best-antecedent")
 
-    def _quality(self, entity: Ints) -> float:
-        gold, annotated = self.view.gold, self._annotated
-        rows = gold.rows_of(self.mentions)
-        spurious = entity[(rows < 0) & annotated[self.mentions.document]]
-        response = np.append(entity, -1)[locate(rows, np.arange(len(gold.spans)))]
-        scored = annotated[gold.spans.document]
-        key = np.append(gold.entity[scored], np.full(len(spurious), -1))
-        return conll_f1(key, np.append(response[scored], spurious))
+    links, threshold = settle(
+        learner,
+        view.setting("coreference"),
+        fresh,
+        None if view.previous is None else partial(mentions.carry, view.previous.antecedents),
+        skip_mention.thresholds(settings),
+        lambda links, threshold: _quality(view, mentions, entities(links, threshold)),
+    )
+    return entities(links, threshold), links
+
+
+def gold_links(view: View, pairs: Pairs) -> Ints | None:
+    if not view.training:
+        return None
+    entity = view.gold.entities_of(pairs.mentions)
+    linked = (entity[pairs.a] == entity[pairs.b]) & (entity[pairs.a] >= 0)
+    return np.where(_annotated(view)[pairs.mentions.document[pairs.a]], linked, UNKNOWN)
+
+
+def _annotated(view: View) -> Flags:
+    """Found mentions can be judged only where every mention was annotated."""
+    return view.gold.has("coreference") & (view.gold.has("mentions") | bool(view.given))
+
+
+def _quality(view: View, mentions: Mentions, entity: Ints) -> float:
+    gold, annotated = view.gold, _annotated(view)
+    rows = gold.rows_of(mentions)
+    spurious = entity[(rows < 0) & annotated[mentions.document]]
+    response = np.append(entity, -1)[locate(rows, np.arange(len(gold.spans)))]
+    scored = annotated[gold.spans.document]
+    key = np.append(gold.entity[scored], np.full(len(spurious), -1))
+    return conll_f1(key, np.append(response[scored], spurious))
 
 
 def candidates(mentions: Mentions, settings: CoreferenceSettings) -> Pairs:

@@ -45,7 +45,7 @@ def _select(view: View, learner: Learner, settings: FeatureSet) -> tuple[Mention
     spans, candidates = view.spans, Mentions.untyped(view.spans, view.previous)
     if view.given:
         return candidates, candidates.confidence, True
-    marks = _marks(view, candidates) if view.training else None
+    marks = mention_marks(view, candidates) if view.training else None
     gold = np.where(marks.known, marks.right, UNKNOWN) if marks else None
     alone = np.ones(len(spans), bool)
     [lattice] = learner.lattices(
@@ -66,7 +66,7 @@ def _select(view: View, learner: Learner, settings: FeatureSet) -> tuple[Mention
     return replace(candidates, confidence=beliefs).only(worth_typing), beliefs, bool(nesting)
 
 
-def _marks(view: View, mentions: Mentions) -> Marks:
+def mention_marks(view: View, mentions: Mentions) -> Marks:
     gold = view.gold
     annotated, wanted = gold.has("mentions"), np.append(gold.type, -2)[gold.rows_of(mentions)]
     right = (wanted == mentions.type) | (wanted == UNKNOWN) | (mentions.type < 0) & (wanted >= 0)
@@ -142,14 +142,16 @@ def _decide(view: View, fresh: Found | None, learner: Learner) -> Found:
         fresh,
         None if previous is None else earlier,
         _THRESHOLDS,
-        lambda found, threshold: _marks(view, found.mentions).f1(found.merit >= threshold),
+        lambda found, threshold: mention_marks(view, found.mentions).f1(found.merit >= threshold),
     )
     if found is not fresh:
         return found
     found = found.only(found.merit >= threshold)
     mentions = found.mentions
     if view.given in (None, "boundaries"):
-        calibrated = learner.calibrate(name, mentions.confidence, partial(_marks, view, mentions))
+        calibrated = learner.calibrate(
+            name, mentions.confidence, partial(mention_marks, view, mentions)
+        )
         mentions.confidence = np.where(mentions.ruled, mentions.confidence, calibrated)
     return found
 

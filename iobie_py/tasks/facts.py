@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats, Ints, join, run_starts
+from iobie_py.crf import logistic
 from iobie_py.tasks import skip_mention
 from iobie_py.tasks.entities import entity_classes
 from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View
@@ -84,7 +85,7 @@ def _beliefs(
         mentions, any_label = pairs.grouped.mentions, isinstance(settings, GateSettings)
         count = 1 if any_label else mentions.spans.knowledge.trained_properties
         alone, anchor = np.ones(len(pairs), bool), mentions.first[pairs.subject]
-        problem = Problem(name, settings, pairs, alone, count, anchor, None)
+        problem = Problem(name, settings, pairs, alone, count, anchor, None, trainer=logistic.train)
         if view.previous is not None and not any_label:
             problem.offset = _earlier_scores(pairs, view.previous, count)
         if view.training:

@@ -3,9 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from iobie_py.arrays import Flags, Floats, Ints, Keys
+from iobie_py.crf import crfsuite
 from iobie_py.crf.lattice import Lattice
 from iobie_py.document import Given
 from iobie_py.evaluation import Score
@@ -16,6 +20,7 @@ from iobie_py.templates.tables import Results, Spans, Table
 UNKNOWN = -1  # the gold label of a row that is not learned from
 _WORTH_A_ROUND = 0.001  # of F1, out of fold
 Answer = TypeVar("Answer")
+Trainer = Callable[[Any, dict[str, float]], tuple[Floats, Floats]]
 
 
 @dataclass(eq=False)
@@ -33,7 +38,14 @@ class Problem:
     anchor: Ints  # a token for each row, which decides its fold
     gold: Ints | None
     targets: Flags | None = None
-    offset: Floats | None = None  # row x label: scores that the weights only add to
+    offset: NDArray[np.floating[Any]] | None = (
+        None  # row x label: scores that the weights only add to
+    )
+    trainer: Trainer = crfsuite.train
+
+    def __post_init__(self) -> None:
+        if not self.settings.chains:
+            self.starts = np.ones_like(self.starts)
 
 
 class Marks(NamedTuple):
@@ -105,12 +117,14 @@ class View:
     annotations: Annotations | None  # the input's own; needed where given, and to train
     training: bool = False
     previous: Results | None = None
+    stage: str = ""  # sets the choices of joint inference apart from those of the last round
 
     def setting(self, task: str) -> str:
         """The name under which the task's choices are kept, as they depend on what is given."""
-        if self.given == "mentions":
-            return f"{task}.{'boundaries' if task == 'coreference' else 'entities'}"
-        return f"{task}.{self.given or 'found'}"
+        given = self.given or "found"
+        if given == "mentions":
+            given = "boundaries" if task == "coreference" else "entities"
+        return f"{self.stage}{task}.{given}"
 
     def teaches(self, *settings: Given | None) -> bool:
         return self.training and self.given in settings

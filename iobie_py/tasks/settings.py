@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from iobie_py.errors import SettingsError
 from iobie_py.templates.paths import entries
@@ -17,6 +17,7 @@ from iobie_py.templates.registry import Level, load_plugins
 Count = Annotated[int, Meta(ge=0)]
 Amount = Annotated[float, Meta(ge=0)]
 Probability = Annotated[float, Meta(ge=0, le=1)]
+BUNDLED_SETS = "default", "paper", "singh"
 _ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -25,6 +26,7 @@ class CrfSettings(Struct, forbid_unknown_fields=True, kw_only=True):
     features: dict[str, list[str]] = {}  # templates, in named families
     later: list[str] | None = None  # the families that rounds after the first use; else all
     min_documents: Count = 1  # in which a value must occur to become a feature
+    chains: bool = True  # else each position is labelled by itself
     c1: Amount = 0.1
     c2: Amount = 1.0
     iterations: Annotated[int, Meta(ge=1)] = 50
@@ -64,6 +66,7 @@ class CoreferenceSettings(PairSettings):
     far: list[str] = []  # mention templates; mentions with equal values form further sequences
     far_distance: Count = 0
     sieve: str | None = None
+    pronoun_antecedents: bool = True
     clustering: Literal["best-antecedent", "agglomerative"] = "best-antecedent"
 
     def used(self) -> list[str]:
@@ -80,6 +83,26 @@ class FactSettings(CrfSettings):
     distance: Count = 25
 
 
+class FactorSettings(CrfSettings):
+    level = "pair"
+
+
+class JointSettings(Struct, forbid_unknown_fields=True):
+    coreference: FactorSettings = field(default_factory=FactorSettings)
+    relations: FactorSettings = field(default_factory=FactorSettings)
+    # The tasks whose factors may change types; the others take the tagger's as they are.
+    coupled: list[Literal["coreference", "relations"]] = field(
+        default_factory=lambda: ["coreference", "relations"]
+    )
+    fallback: bool = True  # keep a round's links or relations where they were better out of fold
+    iterations: Annotated[int, Meta(ge=1)] = 4
+    threshold: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
+    # Exponents for the messages to types, of which training picks one; 1 is plain propagation.
+    strengths: Annotated[list[Annotated[float, Meta(ge=0, le=1)]], Meta(min_length=1)] = field(
+        default_factory=lambda: [0.05, 0.2, 0.4, 1.0]
+    )
+
+
 class FeatureSet(Struct, forbid_unknown_fields=True):
     tokens: TokenSettings
     spans: MentionSettings
@@ -88,11 +111,13 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
     relations: PairSettings
     gate: GateSettings
     facts: FactSettings
+    joint: JointSettings = field(default_factory=JointSettings)
     folds: Annotated[int, Meta(ge=2)] = 4
     certainty: Probability | None = None  # a fixed threshold for relations, with denials left out
 
     def tasks(self) -> list[CrfSettings]:
-        return [part for part in msgspec.structs.astuple(self) if isinstance(part, CrfSettings)]
+        parts = *msgspec.structs.astuple(self), *msgspec.structs.astuple(self.joint)
+        return [part for part in parts if isinstance(part, CrfSettings)]
 
     def check(self) -> None:
         """Raise a SettingsError unless every template is well formed and registered."""
@@ -126,14 +151,14 @@ def read_feature_set(source: str | PathLike[str] = "default") -> FeatureSet:
 
 
 def _tables(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
-    if str(path) in ("default", "paper"):
+    if str(path) in BUNDLED_SETS:
         path = Path(str(files("iobie_py.features") / f"{path}.toml"))
     if path.resolve() in children:
         raise SettingsError("this feature set extends itself", "change `extends`", path)
     try:
         tables = tomllib.loads(path.read_text("utf-8-sig"))
     except OSError as error:
-        fix = "name a TOML file, or one of the bundled sets: default, paper"
+        fix = f"name a TOML file, or one of the bundled sets: {', '.join(BUNDLED_SETS)}"
         raise SettingsError(f"cannot be read: {error.strerror}", fix, path) from None
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))

@@ -183,3 +183,9 @@ def wordnet_relation(pairs: Pairs) -> Keys:
     siblings = (level > 0) & (ancestors[a, depths[a] - 2] == ancestors[b, depths[b] - 2])
     found = np.where(on_one_line, 3 + np.sign(depths[a] - depths[b]), siblings)
     return np.asarray(keys("", "sibling", "hyponym", "synonym", "hypernym")[found])
+
+
+@feature("pair")
+def claim(pairs: Pairs) -> Keys:
+    """In a joint factor: the role of a towards b that the row stands for, or that they corefer."""
+    return np.zeros(len(pairs), np.uint64) if pairs.claim is None else pairs.claim

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Floats, Ints, Values, locate, ranges
+from iobie_py.arrays import Flags, Floats, Ints, Keys, Values, locate, ranges
 from iobie_py.knowledge import Knowledge
 from iobie_py.preprocess.keys import among
 from iobie_py.preprocess.tokens import TokenTable
@@ -202,6 +202,7 @@ class Pairs:
     a: Ints
     b: Ints
     skip: Ints  # the distance of the sequence that the pair belongs to
+    claim: Keys | None = None  # in a joint factor, what each row says of its pair
     cache: dict[str, Values] = field(default_factory=dict)
 
     def __len__(self) -> int:
