@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from iobie_py.api import evaluate, explain, feature, to_graph
+    from iobie_py.api import evaluate, explain, feature, mine_patterns, to_graph
     from iobie_py.document import Document, Entity, Mention, Relation
     from iobie_py.errors import IobieError
     from iobie_py.formats import read
@@ -22,6 +22,7 @@ __all__ = [
     "explain",
     "feature",
     "load",
+    "mine_patterns",
     "read",
     "to_graph",
     "train",

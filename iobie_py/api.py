@@ -11,13 +11,14 @@ from iobie_py.evaluation import Report, score
 from iobie_py.explanation import explain
 from iobie_py.knowledge import Knowledge
 from iobie_py.model import Model, Options, batches, identified
+from iobie_py.tasks.open_relations.rules import as_rules
 from iobie_py.templates.registry import feature
 from iobie_py.training import annotated, train
 
 if TYPE_CHECKING:
     import rdflib
 
-__all__ = ["evaluate", "explain", "feature", "to_graph"]
+__all__ = ["evaluate", "explain", "feature", "mine_patterns", "to_graph"]
 
 
 def evaluate(
@@ -81,14 +82,25 @@ def _reports(gold: list[Document], stages: list[list[Document]], options: Option
     return reports
 
 
+def mine_patterns(
+    documents: Iterable[str | Document], model: Model, *, jobs: int | None = 1
+) -> str:
+    """The documents' open patterns, with their type signatures, as rules in Turtle."""
+    patterns = model.patterns()
+    for draft in model.drafts(documents, model.options(open=True), jobs):
+        patterns.count(draft)
+    return as_rules(patterns)
+
+
 def to_graph(
     documents: Document | Iterable[Document],
     model: Model | None = None,
     *,
     evidence: export.Evidence = "spans",
     base: str | None = None,
+    merge: bool = True,
 ) -> "rdflib.Graph":
     """The documents' entities and facts, in the terms of the model's ontology."""
     schema = (model.knowledge if model else Knowledge([])).schema
     many = [documents] if isinstance(documents, Document) else documents
-    return export.to_graph(identified(many), schema, evidence=evidence, base=base)
+    return export.to_graph(identified(many), schema, evidence=evidence, base=base, merge=merge)

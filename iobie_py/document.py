@@ -45,7 +45,7 @@ class Relation(Struct, omit_defaults=True, gc=False):
     """One statement of a fact between two entities.
 
     `mentions` indexes the subject and object mentions that state it, and `premises` the
-    relations from which it was inferred.
+    relations from which it was inferred. The `type` of an `open` relation is the text's own words.
     """
 
     type: str
@@ -55,6 +55,7 @@ class Relation(Struct, omit_defaults=True, gc=False):
     confidence: float | None = None
     inferred: bool = False
     premises: list[int] | None = None
+    open: bool = False
 
 
 class Document(Struct, omit_defaults=True, kw_only=True):

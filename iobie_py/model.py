@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple, get_args, overload
 from msgspec.structs import replace
 
 from iobie_py import storage
-from iobie_py.document import Document, Given, Inference, Layer
+from iobie_py.document import Document, Given, Inference
 from iobie_py.errors import CorpusError, IobieError, ModelError, SettingsError
 from iobie_py.formats import checked, with_pages
 from iobie_py.inference.base import first_impression
@@ -27,7 +27,12 @@ from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.storage import Recipe
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.learning import Learner, View
+from iobie_py.tasks.linking.catalogue import Catalogue
+from iobie_py.tasks.linking.linker import Linker
+from iobie_py.tasks.linking.weights import default_weights
 from iobie_py.tasks.mention_rules import RuleSpans
+from iobie_py.tasks.open_relations.mining import Draft, Patterns
+from iobie_py.tasks.open_relations.statements import in_documents
 from iobie_py.tasks.proposals import propose
 from iobie_py.templates import registry
 from iobie_py.templates.tables import Base, Results
@@ -43,6 +48,7 @@ class Options(NamedTuple):
     given: Given | None
     inference: Inference
     min_confidence: float
+    open: bool
 
 
 class Model:
@@ -72,6 +78,7 @@ class Model:
         given: Given | None = None,
         inference: Inference | None = None,
         min_confidence: float = 0.0,
+        open: bool = False,
     ) -> Document: ...
 
     @overload
@@ -83,6 +90,7 @@ class Model:
         given: Given | None = None,
         inference: Inference | None = None,
         min_confidence: float = 0.0,
+        open: bool = False,
         jobs: int | None = 1,
     ) -> Iterator[Document]: ...
 
@@ -94,32 +102,59 @@ class Model:
         given: Given | None = None,
         inference: Inference | None = None,
         min_confidence: float = 0.0,
+        open: bool = False,
         jobs: int | None = 1,
     ) -> Document | Iterator[Document]:
-        """Annotate one text or document, or lazily many. `jobs=None` uses every core."""
-        options = self.options(rounds, given, inference, min_confidence)
-        if isinstance(documents, str | Document):
-            return self._extract_batch(next(batches([documents])), options)[0]
-        return self._extract_all(batches(documents), options, jobs)
+        """Annotate one text or document, or lazily many. `jobs=None` uses every core.
 
-    def _extract_all(
-        self,
-        work: Iterator[list[Document]],
-        options: Options,
-        jobs: int | None,
-    ) -> Iterator[Document]:
+        `open` adds open facts. Their patterns are mined from all the documents, so none is yielded
+        before all are read.
+        """
+        options = self.options(rounds, given, inference, min_confidence, open)
+        if isinstance(documents, str | Document):
+            return next(self.settled(self.drafts([documents], options), options))
+        return self.settled(self.drafts(documents, options, jobs), options)
+
+    def drafts(
+        self, documents: Iterable[str | Document], options: Options, jobs: int | None = 1
+    ) -> Iterator[Draft]:
+        work = batches(documents)
         ahead = [] if jobs == 1 else list(islice(work, _BATCHES_WORTH_WORKERS))
         work = chain(ahead, work)
         if len(ahead) < _BATCHES_WORTH_WORKERS or job_count(jobs) == 1:
-            results: Iterator[list[Document]] = (self._extract_batch(b, options) for b in work)
+            results: Iterator[list[Draft]] = (self._extract_batch(b, options) for b in work)
         else:
             tasks = ((self._packed, registry.added_by_users(), batch, options) for batch in work)
             results = ordered_map(_extract_in_worker, tasks, job_count(jobs))
         yield from chain.from_iterable(results)
 
-    def _extract_batch(self, batch: list[Document], options: Options) -> list[Document]:
+    def settled(self, drafts: Iterable[Draft], options: Options) -> Iterator[Document]:
+        if not options.open:
+            return (draft.document for draft in drafts)
+        return self.patterns().settled(drafts, options.min_confidence)
+
+    def patterns(self) -> Patterns:
+        return Patterns(self.knowledge, self.recipe.features.open)
+
+    def _extract_batch(self, batch: list[Document], options: Options) -> list[Draft]:
         *_, (view, results) = self.iterate(batch, options)
-        return self.documents(batch, view, results, options.min_confidence)
+        found = self.documents(batch, view, results, options.min_confidence)
+        if not options.open:
+            return [Draft(document, []) for document in found]
+        schema, settings = self.knowledge.schema, self.recipe.features.open
+        return list(map(Draft, found, in_documents(found, view.spans.tokens, schema, settings)))
+
+    @cached_property
+    def ontology_catalogues(self) -> list[Catalogue]:
+        return [Catalogue.of_ontology(self.knowledge)] if len(self.knowledge.individuals) else []
+
+    @cached_property
+    def linker(self) -> Linker:
+        recipe, catalogues = self.recipe, list(self.ontology_catalogues)
+        if recipe.concepts:
+            catalogues.append(Catalogue.of_corpus(recipe.concepts, self.knowledge.schema))
+        weights = default_weights() | recipe.link_weights
+        return Linker(lambda _: catalogues, weights, recipe.features.open)
 
     def iterate(
         self,
@@ -144,11 +179,11 @@ class Model:
         if not given:
             settings = self.recipe.features.tokens
             spans = propose(tokens, self.knowledge, proposer, settings, None, rules, base)
-            return View(spans, None, None)
+            return View(spans, None, None, linker=self.linker)
         annotations = Annotations(batch, tokens, self.knowledge)
         annotations.spans.base = base
         rules.attach(annotations.spans)
-        return View(annotations.spans, given, annotations)
+        return View(annotations.spans, given, annotations, linker=self.linker)
 
     def consult_base(self, tokens: TokenTable) -> Base | None:
         if self.packed_base is None:
@@ -160,7 +195,7 @@ class Model:
     def documents(
         self, batch: Sequence[Document], view: View, results: Results, min_confidence: float = 0.0
     ) -> list[Document]:
-        layers: list[Layer] = [layer for layer in self.recipe.layers if layer != "links"]
+        layers = self.recipe.layers
         found = to_documents(batch, view, results, layers, min_confidence, self.recipe.named_only)
         return list(map(with_pages, found))
 
@@ -170,6 +205,7 @@ class Model:
         given: Given | None = None,
         inference: Inference | None = None,
         min_confidence: float = 0.0,
+        open: bool = False,
     ) -> Options:
         """The choices for an extraction, checked, with the model's own for those left open."""
         if rounds is not None and not 1 <= rounds <= self.rounds:
@@ -177,7 +213,11 @@ class Model:
             raise SettingsError(problem, f"ask for 1 to {self.rounds}, or train more rounds")
         usual = self.recipe.inference if rounds in (None, self.rounds) else "rounds"
         return Options(
-            rounds or self.rounds, given, checked_inference(inference or usual), min_confidence
+            rounds or self.rounds,
+            given,
+            checked_inference(inference or usual),
+            min_confidence,
+            open,
         )
 
     @cached_property
@@ -263,6 +303,6 @@ def _extract_in_worker(
     functions: dict[tuple[registry.Level, str], registry.Entry],
     batch: list[Document],
     options: Options,
-) -> list[Document]:
+) -> list[Draft]:
     registry.ENTRIES.update(functions)
     return _unpacked(packed)._extract_batch(batch, options)

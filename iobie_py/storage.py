@@ -16,6 +16,8 @@ from iobie_py.errors import ModelError
 from iobie_py.evaluation import Report
 from iobie_py.inference.parameters import Parameters
 from iobie_py.knowledge import OntologyFile
+from iobie_py.tasks.linking.catalogue import Concept
+from iobie_py.tasks.linking.weights import Weights
 from iobie_py.tasks.settings import FeatureSet
 
 FORMAT_VERSION = 1
@@ -34,6 +36,8 @@ class Recipe(msgspec.Struct, kw_only=True):
     given: Given | None
     seed: int
     inference: Inference = "rounds"
+    concepts: list[Concept] = []  # what the corpus was linked to
+    link_weights: Weights = {}  # where they were learned
     named_only: bool = False  # leave out the entities that only anaphors mention
     fingerprints: list[int] = []  # of the documents, where other models are to build on this one
     reports: list[Report] = []  # out of fold: one per round, and one more if inference is joint

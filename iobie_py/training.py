@@ -14,7 +14,12 @@ from iobie_py.inference.training import train_rounds
 from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
 from iobie_py.model import Model, StrPath, check_given, checked_inference, identified, load
 from iobie_py.parallel import job_count
+from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.storage import Recipe
+from iobie_py.tasks.annotations import Annotations
+from iobie_py.tasks.linking.linker import Linker
+from iobie_py.tasks.linking.training import LinkedCorpus, fit_weights
+from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.settings import read_feature_set
 
 _TOLERABLE_OVERLAP = 0.05
@@ -45,11 +50,15 @@ def train(
     if rounds < 1 or seed < 0:
         raise SettingsError("rounds or seed is too small", "use 1 round or more, and a seed from 0")
     feature_set, files = read_feature_set(features), combine([], map(read_ontology, ontologies))
-    corpus = annotated(documents)
+    everything = list(identified(documents))
+    pages = [document for document in everything if document.layers == ["links"]]
+    if pages and base and lang == "en" and not any(map(_teaches_mentions, everything)):
+        return _with_links(load(ontologies=ontologies), pages)
+    corpus = annotated(everything)
     check_given(corpus, given)
     classes, properties = labels(corpus)
     tasks, files = _tasks(corpus), files or [derived_file(corpus)]
-    layers = {layer for document in corpus for layer in document.layers}
+    layers = {layer for document in corpus + pages for layer in document.layers}
     bundled = _base_for(corpus) if base and lang == "en" and spacy is None else None
     packed_base = None
     if bundled:
@@ -78,14 +87,14 @@ def train(
     progress("Parsing", 1, 1)
     if not len(tokens):
         raise CorpusError("the corpus has no words", "train on documents with text")
+    gold, linker = _learn_links(model, corpus, pages, tokens)
     for view, results in train_rounds(
-        corpus,
-        tokens,
-        model.knowledge,
+        gold,
         feature_set,
         model.parameters,
         given=given,
         base=model.consult_base(tokens),
+        linker=linker,
         seed=seed,
         jobs=job_count(jobs),
         progress=progress,
@@ -100,12 +109,46 @@ def train(
 def annotated(documents: Iterable[Document]) -> list[Document]:
     """The documents whose mentions or chains were annotated; at least one of them must have any."""
     everything = list(identified(documents))
-    if not any(document.mentions for document in everything):
+    if not any(document.mentions for document in filter(_teaches_mentions, everything)):
         raise CorpusError(
             "the corpus has no annotated mentions" if everything else "the corpus is empty",
             "give annotated files; raw text is for `iobie extract`",
         )
-    return [document for document in everything if {"mentions", "coreference"} & {*document.layers}]
+    return list(filter(_teaches_mentions, everything))
+
+
+def _teaches_mentions(document: Document) -> bool:
+    return bool({"mentions", "coreference"} & {*document.layers})
+
+
+def _annotations(model: Model, corpus: Sequence[Document], tokens: TokenTable) -> Annotations:
+    gold = Annotations(corpus, tokens, model.knowledge)
+    RuleSpans(tokens, model.knowledge).attach(gold.spans)
+    return gold
+
+
+def _learn_links(
+    model: Model, corpus: list[Document], pages: list[Document], tokens: TokenTable
+) -> tuple[Annotations, Linker]:
+    """Give the model its concepts and their weights. Returns the corpus's annotations, and a
+    linker that knows of each document only what the others say."""
+    gold, recipe = _annotations(model, corpus, tokens), model.recipe
+    if "links" not in recipe.layers:
+        return gold, model.linker
+    both = corpus + pages
+    linked = LinkedCorpus(_annotations(model, both, model.preprocessor(both)) if pages else gold)
+    linker = linked.out_of_fold(model.ontology_catalogues, recipe.features.open)
+    recipe.concepts = linked.concepts(range(len(both)))
+    recipe.link_weights = linker.weights = fit_weights(linked.examples(linker), linker.weights)
+    return gold, linker
+
+
+def _with_links(model: Model, pages: list[Document]) -> Model:
+    """Hyperlinks say nothing of the words between them, so they teach linking alone."""
+    model.recipe.layers.append("links")
+    model.reports.clear()
+    _learn_links(model, [], pages, model.preprocessor([]))
+    return model
 
 
 def fingerprint(document: Document) -> int:

@@ -16,7 +16,9 @@ def iobie(*arguments: str | Path) -> None:
 
 
 def main(paths: list[str]) -> None:
-    annotated = [path for path in paths if any(document.mentions for document in read(path))]
+    annotated = [
+        path for path in paths if any(d.mentions and d.layers != ["links"] for d in read(path))
+    ]
     raw = [path for path in paths if path not in annotated]
     example = [EXAMPLES / "corpus/train.jsonl", "--dev", EXAMPLES / "corpus/dev.jsonl"]
     MODEL.parent.mkdir(exist_ok=True)

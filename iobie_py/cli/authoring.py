@@ -18,6 +18,10 @@ def init(
     rules: Annotated[
         bool, Option("--rules", help="Also propose triggers, cues and property chains.")
     ] = False,
+    open: Annotated[
+        bool, Option("--open", help="Instead, write the open patterns of raw text as rules.")
+    ] = False,
+    model: options.ModelFile = None,
     base: options.Base = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
@@ -27,17 +31,23 @@ def init(
     coreference: options.Coreference = None,
 ) -> None:
     """Derive an ontology from a corpus's labels."""
+    from iobie_py.api import mine_patterns
     from iobie_py.formats import Reader
     from iobie_py.knowledge import derive_ontology, propose_rules
     from iobie_py.knowledge.iris import DEFAULT_BASE
+    from iobie_py.model import load
     from iobie_py.output import atomic_output
     from iobie_py.preprocess.pipeline import Preprocessor
     from iobie_py.training import annotated
 
-    with atomic_output(output, inputs=corpus) as stream:
-        documents = annotated(
-            Reader(format, encoding, coreference or (), text_column).read(*corpus)
-        )
+    if rules if open else model:
+        raise SettingsError("-m goes with --open, and --rules without it", "leave one of them out")
+    reader = Reader(format, encoding, coreference or (), text_column, annotations=not open)
+    with atomic_output(output, inputs=[*corpus, *filter(None, [model])]) as stream:
+        if open:
+            stream.write(mine_patterns(reader.read(*corpus), load(model), jobs=None).encode())
+            return
+        documents = annotated(reader.read(*corpus))
         stream.write(derive_ontology(documents, base or DEFAULT_BASE).encode())
         if rules:
             tokens = Preprocessor(lang or "en", spacy)(documents)

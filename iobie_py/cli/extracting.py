@@ -26,8 +26,12 @@ def extract(
     min_confidence: Annotated[
         float, Option(min=0, max=1, help="Leave out less certain mentions and facts.")
     ] = 0.0,
+    open: Annotated[
+        bool, Option("--open", help="Also extract relations in the text's own words.")
+    ] = False,
     evidence: options.Evidence = "spans",
     base: options.Base = None,
+    no_merge: options.NoMerge = False,
     to: options.To = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
@@ -59,10 +63,13 @@ def extract(
         given=given,
         inference=inference,
         min_confidence=min_confidence,
+        open=open,
         jobs=jobs,
     )
     sources = [*inputs, *filter(None, [model]), *(ontology or [])]
-    _write(documents, extractor.knowledge.schema, output, sources, target, evidence, base)
+    _write(
+        documents, extractor.knowledge.schema, output, sources, target, evidence, base, not no_merge
+    )
     if refused:
         raise CorpusError(
             f"{len(refused):,} bad document(s) or file(s) were left out; the rest were extracted",
@@ -76,6 +83,7 @@ def convert(
     ontology: options.Ontologies = None,
     evidence: options.Evidence = "spans",
     base: options.Base = None,
+    no_merge: options.NoMerge = False,
     to: options.To = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
@@ -92,7 +100,7 @@ def convert(
     documents = list(Reader(format, encoding, coreference or (), text_column).read(*inputs))
     knowledge = Knowledge([read_ontology(path) for path in ontology or []], *labels(documents))
     sources = [*inputs, *(ontology or [])]
-    _write(documents, knowledge.schema, output, sources, target, evidence, base)
+    _write(documents, knowledge.schema, output, sources, target, evidence, base, not no_merge)
 
 
 def _usable(
@@ -122,6 +130,7 @@ def _write(
     to: str,
     evidence: options.Evidence,
     base: str | None,
+    merge: bool,
 ) -> None:
     from iobie_py.cli.console import counted, say
     from iobie_py.export import save
@@ -129,6 +138,8 @@ def _write(
 
     if output != options.STANDARD_STREAM or not sys.stdout.isatty():
         documents = counted(documents, "Documents")
-    lost = save(documents, output, schema, to=to, evidence=evidence, base=base, inputs=sources)
+    lost = save(
+        documents, output, schema, to=to, evidence=evidence, base=base, merge=merge, inputs=sources
+    )
     if lost:
         say(f"note: {to} cannot hold: {listed(lost)}")

@@ -75,4 +75,7 @@ Evidence = Annotated[
     Option(help="No evidence; each mention's words and offsets; also the whole text."),
 ]
 Base = Annotated[str | None, Option(help="The IRI under which new IRIs are made.")]
+NoMerge = Annotated[
+    bool, Option("--no-merge", help="Give each document its own nodes for unlinked entities.")
+]
 STANDARD_STREAM = Path("-")

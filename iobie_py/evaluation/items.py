@@ -56,18 +56,17 @@ class Items:
         self.links = {
             (self._link[m.entity], m.span) for m in document.mentions if m.entity in self._link
         }
+        relations = [relation for relation in document.relations if not relation.open]
         self.relations = {
             (relation.type, *(document.mentions[index].span for index in relation.mentions))
-            for relation in document.relations
+            for relation in relations
             if relation.mentions
         }
 
-        arguments = {end for r in document.relations for end in (r.subject, r.object)}
+        arguments = {end for r in relations for end in (r.subject, r.object)}
         names = gold._counterparts(self, arguments) if gold else {end: end for end in arguments}
         self.facts: dict[Fact, Relation] = {}
-        for relation in sorted(
-            document.relations, key=lambda r: (r.inferred, -(r.confidence or 0))
-        ):
+        for relation in sorted(relations, key=lambda r: (r.inferred, -(r.confidence or 0))):
             fact = relation.type, names[relation.subject], names[relation.object]
             self.facts.setdefault(fact, relation)
         self.inferred = {fact for fact, relation in self.facts.items() if relation.inferred}

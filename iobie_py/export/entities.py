@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from iobie_py.document import Document, Entity, Mention
 
-_PRONOUNS = frozenset(
+PRONOUNS = frozenset(
     """i me my mine myself you your yours yourself he him his himself she her hers herself it its
     itself we us our ours ourselves they them their theirs themselves this that these those who
     which""".split()  # noqa: SIM905
@@ -41,7 +41,7 @@ def _best_name(text: str, mentions: list[Mention]) -> str:
 
     def rank(words: list[str]) -> tuple[bool, bool]:
         phrase = " ".join(words)
-        is_pronoun = phrase[:1].lower() + phrase[1:] in _PRONOUNS  # "US" and "WHO" are names
+        is_pronoun = phrase[:1].lower() + phrase[1:] in PRONOUNS  # "US" and "WHO" are names
         return is_pronoun, not (words and words[-1][0].isupper())
 
     return " ".join(min((text[m.start : m.end].split() for m in mentions), key=rank))

@@ -1,6 +1,7 @@
 """IRIs for documents and for what is in them: valid, readable, and the same in every run."""
 
 import re
+from collections.abc import Iterable
 from hashlib import sha256
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
 
 DEFAULT_BASE = "urn:iobie:doc:"
+_SHARED = "urn:iobie:entity:"
 
 # Characters that stand unescaped both in an IRI and in a prefixed name of Turtle.
 LETTERS = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u167f\u1681-\u1fff\u3041-\ud7ff"
@@ -27,6 +29,10 @@ def is_iri(text: str) -> bool:
     return True
 
 
+def _escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda unsafe: quote(unsafe[0], errors="surrogatepass"), text)
+
+
 class DocumentIris:
     """Names the documents of one export."""
 
@@ -40,6 +46,14 @@ class DocumentIris:
                 f"the base {base!r} is no absolute IRI", "give one like https://example.org/graph/"
             )
 
+    def shared(self, segments: Iterable[str]) -> str:
+        """The IRI of an entity of many documents. No document's has a colon after the base."""
+        start = _SHARED if self._base == DEFAULT_BASE else self._base + "entity:"
+        parts = (_escaped(segment.replace(" ", "_")).replace("/", "%2F") for segment in segments)
+        return start + "/".join(
+            part if part.strip(".") else part.replace(".", "%2E") for part in parts
+        )
+
     def mint(self, document: Document) -> str:
         if not document.id:
             digest = sha256(document.text.encode(errors="replace")).hexdigest()
@@ -49,7 +63,7 @@ class DocumentIris:
                 f"two documents have the id {document.id!r}", "give each document its own id"
             )
         self._seen.add(document.id)
-        path = _UNSAFE.sub(lambda unsafe: quote(unsafe[0], errors="surrogatepass"), document.id)
+        path = _escaped(document.id)
         if {"", ".", ".."} & set(path.split("/")):  # parsers would resolve these segments away
             path = path.replace("/", "%2F").replace(".", "%2E")
         return self._base + path

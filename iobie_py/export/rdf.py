@@ -42,6 +42,7 @@ def write_rdf(
     syntax: Syntax = "turtle",
     evidence: Evidence = "spans",
     base: str | None = None,
+    merge: bool = True,
 ) -> None:
     """Write the graph a document at a time. The same documents give the same bytes."""
     if syntax not in get_args(Syntax):
@@ -49,7 +50,7 @@ def write_rdf(
             f"unknown syntax {syntax!r}", f"use one of {', '.join(get_args(Syntax))}"
         )
     notation = Turtle(usable_prefixes(terms.prefixes)) if syntax == "turtle" else NTriples()
-    chunks = serialised(documents, terms, notation, evidence, base)
+    chunks = serialised(documents, terms, notation, evidence, base, merge)
     if syntax in ("turtle", "ntriples"):
         for chunk in chunks:
             stream.write(chunk)
@@ -68,6 +69,7 @@ def to_graph(
     *,
     evidence: Evidence = "spans",
     base: str | None = None,
+    merge: bool = True,
 ) -> "rdflib.Graph":
     """The graph that `write_rdf` writes, in memory."""
     import rdflib
@@ -75,6 +77,6 @@ def to_graph(
     graph = rdflib.Graph(bind_namespaces="core")
     for prefix, namespace in usable_prefixes(terms.prefixes).items():
         graph.bind(prefix, namespace, override=False)
-    for chunk in serialised(documents, terms, NTriples(), evidence, base):
+    for chunk in serialised(documents, terms, NTriples(), evidence, base, merge):
         graph.parse(io.BytesIO(chunk), format="nt")
     return graph

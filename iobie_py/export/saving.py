@@ -56,6 +56,7 @@ def save(
     to: str | None = None,
     evidence: Evidence = "spans",
     base: str | None = None,
+    merge: bool = True,
     inputs: Iterable[Input] = (),
 ) -> Losses:
     """Write all or nothing, never over one of `inputs`. Returns what the format could not hold."""
@@ -71,5 +72,7 @@ def save(
         if target in _WRITERS:
             _WRITERS[target](documents, stream, lost)
         else:
-            write_rdf(documents, stream, terms, syntax=target, evidence=evidence, base=base)
+            write_rdf(
+                documents, stream, terms, syntax=target, evidence=evidence, base=base, merge=merge
+            )
     return +lost

@@ -8,11 +8,13 @@ from typing import Literal, Protocol, get_args
 from iobie_py.document import Document, Entity
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.export.entities import complete_entities, entity_id
+from iobie_py.export.identity import Nature, shared_names
 from iobie_py.export.iris import DocumentIris, LocalNames, is_iri
 from iobie_py.export.metadata import metadata
 from iobie_py.export.notation import Description, NTriples, string
 from iobie_py.formats.namespaces import NAMESPACES
 from iobie_py.formats.pages import with_pages
+from iobie_py.knowledge.iris import open_iri
 
 Evidence = Literal["none", "spans", "text"]
 
@@ -31,6 +33,8 @@ class Terms(Protocol):
 
     def property_iri(self, label: str) -> str: ...
 
+    def nature(self, label: str | None, /) -> Nature: ...
+
 
 def serialised(
     documents: Iterable[Document],
@@ -38,13 +42,14 @@ def serialised(
     notation: NTriples,
     evidence: Evidence,
     base: str | None,
+    merge: bool = True,
 ) -> Iterator[bytes]:
     """The triples of one document after another."""
     if evidence not in get_args(Evidence):
         raise SettingsError(f"unknown evidence {evidence!r}", "use none, spans or text")
     iris, vocabulary = DocumentIris(base), _Vocabulary(terms, notation)
     for document in documents:
-        graph = _DocumentGraph(with_pages(document), iris, vocabulary)
+        graph = _DocumentGraph(with_pages(document), iris, vocabulary, merge)
         yield notation.text(graph.descriptions(evidence)).encode()
 
 
@@ -55,6 +60,8 @@ class _Vocabulary:
         self.notation = notation
         self.class_term = cache(lambda label: notation.iri(terms.class_iri(label)))
         self.property_term = cache(lambda label: notation.iri(terms.property_iri(label)))
+        self.open_term = cache(lambda pattern: notation.iri(open_iri(pattern)))
+        self.nature = cache(terms.nature)
         self._namespaces = tuple(filter(None, terms.prefixes.values()))
 
     def individual(self, link: str) -> str | None:
@@ -74,7 +81,9 @@ class _Vocabulary:
 
 
 class _DocumentGraph:
-    def __init__(self, document: Document, iris: DocumentIris, vocabulary: _Vocabulary) -> None:
+    def __init__(
+        self, document: Document, iris: DocumentIris, vocabulary: _Vocabulary, merge: bool
+    ) -> None:
         self.document, self.vocabulary, self.term = document, vocabulary, vocabulary.notation
         iri = iris.mint(document)
         self.node = f"<{iri}>"
@@ -83,7 +92,10 @@ class _DocumentGraph:
         self.entities: dict[str, Description] = {}
         self.literals: dict[str, str] = {}
         subjects = {relation.subject for relation in document.relations}
-        for entity in complete_entities(document):
+        entities = complete_entities(document)
+        self.iris, self.merge = iris, merge
+        self.shared = shared_names(document, entities, vocabulary.nature) if merge else {}
+        for entity in entities:
             if entity.value is not None:
                 self.literals[entity.id] = vocabulary.literal(entity.value, entity.datatype)
             if entity.value is None or entity.id in subjects:  # a literal cannot be a subject
@@ -94,7 +106,9 @@ class _DocumentGraph:
         facts = [
             (
                 relation.subject,
-                self.vocabulary.property_term(relation.type),
+                (self.vocabulary.open_term if relation.open else self.vocabulary.property_term)(
+                    relation.type
+                ),
                 self.literals.get(relation.object) or self.entities[relation.object][0],
             )
             for relation in self.document.relations
@@ -119,6 +133,10 @@ class _DocumentGraph:
             pairs.append((term["dcterms:identifier"], string(entity.link)))
         if entity.id in self.literals:
             pairs.append((term["rdf:value"], self.literals[entity.id]))
+        names = [("id", entity.link)] if entity.link and self.merge else self.shared.get(entity.id)
+        if names and not individual:
+            individual, *others = (f"<{self.iris.shared(name)}>" for name in names)
+            pairs += [(term["owl:sameAs"], other) for other in others]
         return individual or self._local(self.names.mint(entity.name or entity.id)), pairs
 
     def _local(self, name: str) -> str:

@@ -17,6 +17,7 @@ from iobie_py.templates.tables import Base, Links, Spans
 
 
 def first_impression(view: View, parameters: Parameters, settings: FeatureSet) -> Base:
+    view.linker = None
     [[results]] = iterate([view], lambda _: parameters, settings, 1)
     mentions, tokens = results.mentions, view.spans.tokens
     note_base(tokens, mentions, results.entity)

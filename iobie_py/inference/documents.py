@@ -54,6 +54,10 @@ def to_documents(
             individual = int(mentions.individual[row])
             entity.link = knowledge.individuals.iris[individual]
             entity.name = knowledge.individuals.name(individual, mentions.tokens.language)
+    for entity, link in zip(
+        entities, () if results.known is None else results.known[leaders], strict=False
+    ):
+        entity.link = entity.link or link
     outputs = [
         replace(
             document,

@@ -65,10 +65,13 @@ def _decide(view: View, graph: Graph, learner: Learner, settings: FeatureSet) ->
     entity, links = start.entity, start.antecedents
     if "coreference" in found:
         entity, links = group(view, mentions, found["coreference"], learner, settings.coreference)
-    weighed = found.get("relations", start.weighed)
-    relations, weighed = assert_relations(view, mentions, entity, weighed, learner, settings)
     types = types[:, : start.type_beliefs.shape[1]]
-    return Results(mentions, entity, start.span_beliefs, types, links, relations, weighed)
+    grouped = view.linked(Results(mentions, entity, start.span_beliefs, types, links))
+    fresh = found.get("relations", start.weighed)
+    grouped.relations, grouped.weighed = assert_relations(
+        view, grouped.mentions, grouped.entity, fresh, learner, settings
+    )
+    return grouped
 
 
 def _types_are_open(view: View, start: Results) -> bool:

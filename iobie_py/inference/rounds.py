@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
+
 from iobie_py.tasks.assertion import assert_relations
 from iobie_py.tasks.coreference import Coreference
 from iobie_py.tasks.entities import find_mentions
@@ -12,7 +14,7 @@ from iobie_py.tasks.inheritance import inherit_coreference, inherit_relations
 from iobie_py.tasks.learning import Learner, View
 from iobie_py.tasks.relations import Relations
 from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Links, Results
+from iobie_py.templates.tables import Links, Mentions, Results
 
 TASKS = "mentions", "coreference", "relations"
 
@@ -32,6 +34,7 @@ def iterate(
 def _round(views: Sequence[View], learner: Learner, settings: FeatureSet) -> list[Results]:
     tasks = []
     for view, found in zip(views, find_mentions(views, learner, settings), strict=True):
+        _recall_individuals(found.mentions)
         entity = view.gold.entity if view.given == "entities" else None
         if entity is None and learner.knows("inherited coreference"):
             found, entity = inherit_coreference(found, add_anaphors=view.given is None)
@@ -42,15 +45,22 @@ def _round(views: Sequence[View], learner: Learner, settings: FeatureSet) -> lis
     problems = [problem for _, one, other in tasks for problem in one.problems + other.problems]
     lattices = iter(learner.lattices(problems))
     grouped, stated = [], []
-    for (mentions, *beliefs, _), coreference, relations in tasks:
+    for view, ((mentions, *beliefs, _), coreference, relations) in zip(views, tasks, strict=True):
         entity, antecedents = coreference.resolve(list(islice(lattices, len(coreference.problems))))
-        grouped.append(Results(mentions, entity, beliefs[0], beliefs[1], antecedents))
+        grouped.append(view.linked(Results(mentions, entity, beliefs[0], beliefs[1], antecedents)))
         stated.append(relations.weigh(list(islice(lattices, len(relations.problems)))))
     facts = weigh_facts(views, grouped, learner, settings)
     return [
         _with_relations(view, results, Links.joined(*weighed), learner, settings)
         for view, results, *weighed in zip(views, grouped, stated, facts, strict=True)
     ]
+
+
+def _recall_individuals(mentions: Mentions) -> None:
+    """What the last round linked is an identity for clustering, and brings its known facts."""
+    if mentions.previous is not None:
+        earlier = np.append(mentions.previous.mentions.individual, -1)[mentions.earlier]
+        mentions.individual = np.where(earlier >= 0, earlier, mentions.individual)
 
 
 def _with_relations(

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from iobie_py.document import Document, Given
+from iobie_py.document import Given
 from iobie_py.inference.fitting import Fitter, Progress, assign_folds, assign_passages
 from iobie_py.inference.joint import infer_jointly
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.rounds import iterate
-from iobie_py.knowledge import Knowledge
-from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.learning import View
+from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.proposals import propose
 from iobie_py.tasks.settings import FeatureSet
@@ -18,20 +17,20 @@ from iobie_py.templates.tables import Base, Results
 
 
 def train_rounds(
-    documents: Sequence[Document],
-    tokens: TokenTable,
-    knowledge: Knowledge,
+    gold: Annotations,
     settings: FeatureSet,
     parameters: Sequence[Parameters],
     *,
     given: Given | None,
     base: Base | None,
+    linker: Linker,
     seed: int,
     jobs: int,
     progress: Progress,
 ) -> Iterator[tuple[View, Results]]:
     """Fill in `parameters`, yielding each round's out-of-fold results with `given` given,
     and then those of joint inference."""
+    tokens, knowledge = gold.spans.tokens, gold.spans.knowledge
     folds, passages = assign_folds(tokens, settings.folds, seed), assign_passages(tokens)
 
     def fitter(number: int) -> Fitter:
@@ -40,14 +39,14 @@ def train_rounds(
             number, parameters[number], folds, passages, settings.folds, jobs, progress, idle
         )
 
-    gold, rules = Annotations(documents, tokens, knowledge), RuleSpans(tokens, knowledge)
+    rules = RuleSpans(tokens, knowledge)
     gold.spans.base = base
-    rules.attach(gold.spans)
     proposed = propose(tokens, knowledge, fitter(0), settings.tokens, gold, rules, base)
     # Found mentions teach the mistakes that extraction will meet; gold ones hold every example.
     modes: list[Given | None] = [None, "boundaries", "entities", given]
     views = {
-        mode: View(gold.spans if mode else proposed, mode, gold, training=True) for mode in modes
+        mode: View(gold.spans if mode else proposed, mode, gold, training=True, linker=linker)
+        for mode in modes
     }
     rounds = iterate(list(views.values()), fitter, settings, len(parameters) - 1)
     for learned, results in zip(parameters[1:], rounds, strict=True):

@@ -1,6 +1,7 @@
 """Everything that extraction asks of an ontology."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from iobie_py.knowledge.individuals import Individuals
 from iobie_py.knowledge.patterns import Patterns
 from iobie_py.knowledge.rules import Rule
 from iobie_py.knowledge.schema import Schema
+from iobie_py.knowledge.signatures import Signatures, stated_sightings
 from iobie_py.knowledge.triggers import Triggers
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -89,6 +91,11 @@ class Knowledge:
             for index, rule in enumerate(self.rules.stated)
             if rule.kind in kinds
         ]
+
+    @cached_property
+    def signatures(self) -> Signatures:
+        sightings = stated_sightings(self.schema, self.individuals, self.bound("trigger"))
+        return Signatures(self.schema, sightings)
 
     def mention_hits(self, tokens: TokenTable) -> MentionHits:
         """Names and pattern matches. Of those that decide, no two spans overlap unless equal."""

@@ -24,7 +24,7 @@ class Clauses:
         if role == "xcomp":
             return tree.children(head, "obj") or self.subjects(head)
         inherited = self.subjects(head) if role in ("conj", "advcl") else []
-        return inherited if self.is_verb(predicate) else inherited + self._described(predicate)
+        return inherited if self.is_verb(predicate) else inherited + self.described(predicate)
 
     def direct_objects(self, verb: int) -> list[int]:
         tree = self.tree
@@ -78,7 +78,7 @@ class Clauses:
         below = self.tree.children(predicate, "obl", "nmod", "advcl", "xcomp", "acl")
         return [token for token in below if marker in self.markers(token)]
 
-    def _described(self, noun: int) -> list[int]:
+    def described(self, noun: int) -> list[int]:
         """What a noun such as "CEO" describes, by apposition, as a title or across a copula."""
         tree = self.tree
         head, role = tree.head_of(noun), tree.role_of(noun)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints, run_starts
-from iobie_py.knowledge.syntax import Tree
+from iobie_py.knowledge.syntax import Tree, tree_of
 from iobie_py.preprocess.keys import among
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -20,12 +20,12 @@ _NON_FACTIVE = """agree aim allege apply ask aspire attempt claim consider decid
 _FINITE_TAGS = ("VBD", "VBZ", "VBP")
 
 
-def unasserted(tokens: TokenTable, tree: Tree | None = None) -> Flags:
+def unasserted(tokens: TokenTable) -> Flags:
     """Mark what negation, a modal, a condition, a question or a word like "plan" governs.
 
     Relative clauses and appositions stay asserted: "Bob never met Ada, who runs Acme".
     """
-    tree = tree or Tree(tokens)
+    tree = tree_of(tokens)
     questions = np.zeros(len(tokens), bool)
     questions[tokens.sentence_start[among(tokens["word"], "?")]] = True
     questioned: Flags = questions[tokens.sentence_start]
@@ -49,7 +49,8 @@ def _governed(tokens: TokenTable, tree: Tree) -> Flags:
     head, lower = tree.head, tokens["lower"]
     negation = _negations(tokens)
     modal = _words(tokens, "lower", _MODALS) & among(tokens["pos"], "AUX")
-    operator = negation | modal | _words(tokens, "lower", _HEDGES)
+    ceased = np.roll(negation, 1) & among(lower, "longer")
+    operator = negation | ceased | modal | _words(tokens, "lower", _HEDGES)
     condition = _words(tokens, "lower", _CONDITIONS)
     verb = among(tokens["pos"], "VERB")
     non_factive = _words(tokens, "lemma", _NON_FACTIVE)

@@ -78,7 +78,7 @@ def name_hits(individuals: Individuals, tokens: TokenTable, first_rule: int) -> 
                 *(first, end, tokens.start[first], tokens.end[end - 1]),
                 *(class_id, GAZETTEER, first_rule + best.name),
                 best.individual if len(rivals) == 1 else -1,
-                or_nan(individuals.register.weight[best.name]),
+                or_nan(individuals.register.weight(best.name)),
                 len(by_class) > 1 or best.common or not best.right_case,
                 plausible,
             )
@@ -103,8 +103,8 @@ def _readings(
     ordinary = all(is_common(word, language) for word in words)
     found: dict[tuple[int, bool], dict[int, _Reading]] = {}
     for name in names:
-        individual = register.owner[name]
-        foreign = register.language[name] not in (None, language)
+        individual = register.owner.item(name)
+        foreign = register.language(name) not in (None, language)
         if foreign and name not in individuals.names(individual, language):
             continue
         spelling = normalise(register.text[name])
@@ -116,7 +116,7 @@ def _readings(
         # Capitals inside a word, as in "WHO", set it apart from the common word.
         common = ordinary and len(words) == 1 and not (exact and text[1:] != text[1:].lower())
         reading = _Reading(individual, name, right_case, common)
-        decides = register.weight[name] is None
+        decides = register.weight(name) is None
         found.setdefault((exact + right_case, decides), {}).setdefault(individual, reading)
     return list(found[max(found)].values()) if found else []
 

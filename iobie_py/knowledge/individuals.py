@@ -1,16 +1,17 @@
 """The individuals of an ontology, their names and the facts between them."""
 
-from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct
 
-from iobie_py.arrays import Ints, join
+from iobie_py.arrays import Ints, ranges
+from iobie_py.knowledge.columns import Column, Postings, Strings
+from iobie_py.knowledge.directory import Directory, word_keys
 from iobie_py.knowledge.graph import Graph, Node, is_blank
-from iobie_py.knowledge.iris import OWL, RDF, RDFS, SKOS, SKOSXL
+from iobie_py.knowledge.iris import OWL, RDF, RDFS, SKOS, SKOSXL, local_name, words_of
 from iobie_py.knowledge.phrases import PhraseIndex
 from iobie_py.knowledge.rules import Rule, RuleReader, Wording
 from iobie_py.knowledge.schema import Schema
@@ -26,19 +27,25 @@ _CONTAINERS = {OWL + "Ontology", *(SKOS + n for n in ("ConceptScheme", "Collecti
 
 
 class Register(Struct):
-    """Columns, because a struct for each of 100,000 names would be slow to load."""
+    """Columns, because an object for each of a million names would be slow to load."""
 
-    iris: list[str] = []
-    kind: list[int] = []  # per individual, into `kinds`
-    kinds: list[tuple[str, ...]] = []  # the distinct sets of class IRIs
-    owner: list[int] = []  # per name, ascending; an individual's preferred names come first
-    text: list[str] = []
-    language: list[str | None] = []
-    weight: list[float | None] = []
-    source: list[int] = []
-    facts: dict[str, list[int]] = {}  # per property: subject, object, subject, object, ...
-    untyped: list[str] = []  # these have names but no class
-    index: PhraseIndex = field(default_factory=lambda: PhraseIndex.of([]))
+    iris: Strings
+    kind: Column  # per individual, into `kinds`
+    kinds: list[tuple[str, ...]]  # the distinct sets of class IRIs
+    owner: Column  # per name, ascending; an individual's preferred names come first
+    text: Strings
+    style: Column  # per name, into `styles`
+    styles: list[tuple[str | None, float | None, int]]  # language, weight and file
+    facts: dict[str, Column]  # per property: subject, object, subject, object, ...
+    untyped: list[str]  # these have names but no class
+    index: PhraseIndex
+    directory: Directory
+
+    def language(self, name: int) -> str | None:
+        return self.styles[int(self.style[name])][0]
+
+    def weight(self, name: int) -> float | None:
+        return self.styles[int(self.style[name])][1]
 
 
 def read_register(graph: Graph, terms: Terms, reader: RuleReader) -> Register:
@@ -48,27 +55,60 @@ def read_register(graph: Graph, terms: Terms, reader: RuleReader) -> Register:
     for iri, node, source in graph.stated(*_LABELS):
         if iri not in terms.classes and iri not in terms.properties and not is_blank(iri):
             names[iri] += [(wording, source) for wording in _wordings(graph, reader, iri, node)]
-    register = Register()
+    number: dict[str, int] = {}
     kinds: dict[tuple[str, ...], int] = {}
+    styles: dict[tuple[str | None, float | None, int], int] = {}
+    kind, owner, text, style, untyped = [], [], [], [], []
     for iri, found in names.items():
         stated = types.get(iri, [])
         classes = tuple(kind for kind in stated if kind in terms.classes)
         if set(stated) <= {OWL + "NamedIndividual", OWL + "Thing"} and not iri.startswith(BUILT_IN):
-            register.untyped.append(iri)
+            untyped.append(iri)
         if not found or not classes or _CONTAINERS.intersection(stated):
             continue
         for wording, source in dict(found).items():
-            register.owner.append(len(register.iris))
-            register.text.append(wording.text)
-            register.language.append(wording.language)
-            register.weight.append(wording.weight)
-            register.source.append(source)
-        register.iris.append(iri)
-        register.kind.append(kinds.setdefault(classes, len(kinds)))
-    register.kinds = list(kinds)
-    register.index = PhraseIndex.of(register.text)
-    _read_facts(graph, terms, register)
-    return register
+            owner.append(len(number))
+            text.append(wording.text)
+            style.append(styles.setdefault((*wording[1:], source), len(styles)))
+        number[iri] = len(number)
+        kind.append(kinds.setdefault(classes, len(kinds)))
+    facts = _read_facts(graph, terms, number)
+    ties = np.concatenate([np.zeros(0, np.int32), *facts.values()]).reshape(-1, 2).T
+    return Register(
+        Strings.of(number),
+        np.array(kind, np.int32),
+        list(kinds),
+        np.array(owner, np.int32),
+        Strings.of(text),
+        np.array(style, np.int32),
+        list(styles),
+        facts,
+        untyped,
+        PhraseIndex.of(text),
+        Directory.of(text, _contexts(graph, terms, number, names), ties),
+    )
+
+
+def _contexts(
+    graph: Graph, terms: Terms, number: dict[str, int], names: dict[str, list[tuple[Wording, int]]]
+) -> Iterator[tuple[int, Counter[int]]]:
+    """The words of each individual's texts, of its classes and of the things that it is tied to."""
+
+    @lru_cache(maxsize=1 << 16)
+    def words(node: Node) -> list[int]:
+        if not isinstance(node, str):
+            return word_keys(node.value)
+        if node in terms.classes:
+            return word_keys(" ".join(terms.classes[node].labels) or words_of(local_name(node)))
+        return word_keys(names[node][0][0].text) if node in number else []
+
+    found: dict[int, list[int]] = defaultdict(list)
+    for subject, node, _ in graph.stated(*(p for p in graph.by_predicate if p not in _LABELS)):
+        if subject in number:
+            found[number[subject]] += words(node)
+            if isinstance(node, str) and node in number:
+                found[number[node]] += words(subject)
+    return ((individual, Counter(found[individual])) for individual in sorted(found))
 
 
 def _types(graph: Graph) -> dict[str, list[str]]:
@@ -87,17 +127,16 @@ def _wordings(graph: Graph, reader: RuleReader, iri: str, node: Node) -> Iterato
             yield wording
 
 
-def _read_facts(graph: Graph, terms: Terms, register: Register) -> None:
-    number = {iri: position for position, iri in enumerate(register.iris)}
+def _read_facts(graph: Graph, terms: Terms, number: dict[str, int]) -> dict[str, Column]:
+    facts: dict[str, list[int]] = defaultdict(list)
     for predicate in graph.by_predicate:
         if predicate in terms.properties or not predicate.startswith((*BUILT_IN, SKOS)):
             for subject, target, source in graph.links(predicate):
                 if subject in number and target in number:
                     if predicate not in terms.properties:
                         terms.properties[predicate] = PropertyTerm(source)
-                    register.facts.setdefault(predicate, []).extend(
-                        (number[subject], number[target])
-                    )
+                    facts[predicate] += number[subject], number[target]
+    return {predicate: np.array(ends, np.int32) for predicate, ends in facts.items()}
 
 
 class Individuals:
@@ -121,33 +160,30 @@ class Individuals:
 
     def names(self, individual: int, language: str) -> list[int]:
         """Its names in this language or in none; failing those, all of them."""
-        owner, languages = self.register.owner, self.register.language
-        rows = range(bisect_left(owner, individual), bisect_left(owner, individual + 1))
-        return [row for row in rows if languages[row] in (None, language)] or list(rows)
+        register = self.register
+        rows = range(*register.owner.searchsorted(np.array([individual, individual + 1], np.int32)))
+        return [row for row in rows if register.language(row) in (None, language)] or list(rows)
 
     def rule(self, row: int) -> Rule:
         """One name, seen as a rule."""
         names = self.register
-        wording = names.text[row], names.language[row], names.weight[row]
-        return Rule("name", names.iris[names.owner[row]], *wording, names.source[row])
+        iri = names.iris[names.owner.item(row)]
+        return Rule("name", iri, names.text[row], *names.styles[names.style.item(row)])
 
     def facts_between(self, subjects: Ints, objects: Ints) -> tuple[Ints, Ints]:
-        pairs, properties = self._facts
         asked = np.where((subjects >= 0) & (objects >= 0), subjects * len(self) + objects, -1)
-        rows, facts = join(asked, pairs)
-        return rows, properties[facts]
+        rows, facts = ranges(*self._facts.bounds(asked))
+        found = np.unique([rows, self._facts.values[facts]], axis=1)
+        return found[0], found[1]
 
     @cached_property
-    def _facts(self) -> tuple[Ints, Ints]:
-        """Each fact's pair as one number, in order, and its property."""
-        ids = self._schema.property_terms.id_of_iri
-        facts = {
-            (subject * len(self) + target, ids[iri])
-            for iri, ends in self.register.facts.items()
-            for subject, target in zip(ends[::2], ends[1::2], strict=True)
-        }
-        pairs, properties = np.array(sorted(facts), np.int64).reshape(-1, 2).T
-        return pairs, properties
+    def _facts(self) -> Postings:
+        """Each fact's property, under its pair as one number."""
+        ids, facts = self._schema.property_terms.id_of_iri, self.register.facts
+        ends = np.concatenate([np.zeros(0, np.int64), *facts.values()])
+        properties = np.array([ids[iri] for iri in facts], np.int64)
+        sizes = np.array([len(pairs) // 2 for pairs in facts.values()], np.int64)
+        return Postings.of(ends[::2] * len(self) + ends[1::2], properties.repeat(sizes))
 
     def _best_class(self, iris: tuple[str, ...]) -> int:
         """Prefer a class that the model knows something of, and then the most specific."""

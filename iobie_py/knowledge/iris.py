@@ -13,6 +13,7 @@ SKOSXL = "http://www.w3.org/2008/05/skos-xl#"
 SCHEMAS = ("https://schema.org/", "http://schema.org/")
 IOBIE = "urn:iobie:vocab:"
 
+OPEN = "urn:iobie:open:"
 DEFAULT_BASE = "urn:iobie:corpus:"
 DERIVED_IDENTITY = "urn:iobie:ontology:corpus"
 STANDARD_PREFIXES = {"rdf": RDF, "rdfs": RDFS, "owl": OWL, "xsd": XSD, "skos": SKOS, "iobie": IOBIE}
@@ -23,6 +24,11 @@ _SAFE_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 def local_name(iri: str) -> str:
     trimmed = iri.rstrip("/#:")
     return trimmed[max(map(trimmed.rfind, "/#:")) + 1 :]
+
+
+def open_iri(pattern: str) -> str:
+    """The property of an open pattern. Its local name is legal in every RDF syntax."""
+    return OPEN + _transliterate(pattern)
 
 
 def words_of(name: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from iobie_py.knowledge.base import Knowledge
 from iobie_py.knowledge.findings import Finding, place
 from iobie_py.knowledge.iris import local_name
-from iobie_py.knowledge.phrases import fold, normalise
+from iobie_py.knowledge.phrases import normalise
 from iobie_py.knowledge.rules import Rule, compile_pattern
 from iobie_py.knowledge.schema import DOMAIN, RANGE
 
@@ -95,7 +95,7 @@ class _Linter:
         for kind, iris in enumerate(register.kinds):
             ids = np.array(schema.class_terms.ids(iris))
             if len(ids) > 1 and schema.disjoint(ids[:, None], ids).any():
-                iri = register.iris[register.kind.index(kind)]
+                iri = register.iris[int((register.kind == kind).argmax())]
                 classes = ", ".join(map(local_name, iris))
                 problem = f"{local_name(iri)} belongs to classes that are disjoint: {classes}"
                 yield self.warn(iri, problem, "remove one class, or the disjointness")
@@ -123,7 +123,7 @@ class _Linter:
         individuals = self.knowledge.individuals
         for _, target, never in self.knowledge.bound("never"):
             below = self.schema.hierarchy.descendants[target] if never.weight is None else []
-            for row in self.register.index.phrases.get(fold(never.text), ()):
+            for row in self.register.index.positions(never.text):
                 name = individuals.rule(row)
                 same = normalise(name.text) == normalise(never.text)
                 if same and individuals.classes[self.register.owner[row]] in below:

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints
 from iobie_py.knowledge.hierarchy import Hierarchy, lineages
-from iobie_py.knowledge.iris import DEFAULT_BASE, RDFS, XSD, local_name, mint_names, words_of
+from iobie_py.knowledge.iris import DEFAULT_BASE, OPEN, RDFS, XSD, local_name, mint_names, words_of
 from iobie_py.knowledge.naming import Naming
 from iobie_py.knowledge.terms import Restriction, Terms, reachable
+from iobie_py.preprocess.lexicon import lexicon
 
 DOMAIN, RANGE = 0, 1
 UNLIMITED = 1 << 30
 
+_PERSON_NAMES = "person", "per", "people", "human", "q5"
 _THING_NAME = re.compile(
     "agent|animal|company|fac|facility|gpe|human|loc|location|org|organi[sz]ation|per|person|place"
 )
@@ -45,7 +48,7 @@ class Schema:
         self.classes = list(self.class_terms.names)
         self.properties = self.property_terms.names
         self.unmapped = self.class_terms.unmapped + self.property_terms.unmapped
-        self.prefixes: Mapping[str, str] = terms.prefixes
+        self.prefixes: Mapping[str, str] = {"open": OPEN} | terms.prefixes
         self.unresolved_imports = terms.unresolved_imports
         self.property_lineages = lineages(self.property_terms)
         self.datatypes = [self._datatypes(position) for position in range(len(self.properties))]
@@ -72,6 +75,34 @@ class Schema:
     def property_iri(self, name: str) -> str:
         known = name in self.property_ids
         return self.property_terms.iris[self.property_ids[name]] if known else _default_iri(name)
+
+    @cached_property
+    def is_person(self) -> Flags:
+        """For each class, and the unknown one: whether it, or an ancestor, is named as people are."""
+        known = lexicon()
+
+        def personal(name: str) -> bool:
+            word = words_of(name).lower().rpartition(" ")[2]
+            senses = [
+                known.supersense_names[known.supersense[s]] for s in known.ancestry(word, "n")
+            ]
+            return word in _PERSON_NAMES or (word != "agent" and senses[-1:] == ["noun.person"])
+
+        own = [
+            personal(n) or personal(local_name(i))
+            for n, i in zip(self.classes, self._class_iris, strict=True)
+        ]
+        return np.array(
+            [any(own[c] for c in lineage) for lineage in [*self.hierarchy.lineages, []]]
+        )
+
+    def nature(self, name: str | None) -> Literal["person", "value", "thing"]:
+        if (
+            self.is_person[self.class_ids.get(name or "", -1)]
+            or (name or "").lower() in _PERSON_NAMES
+        ):
+            return "person"
+        return "value" if _VALUE_NAME.fullmatch((name or "").lower()) else "thing"
 
     def parents(self, name: str) -> list[str]:
         """The IRIs of a class's ancestors (else a property's), nearest first."""

@@ -10,7 +10,7 @@ import regex
 from iobie_py.knowledge.clauses import Clauses
 from iobie_py.knowledge.hits import Bound, in_language
 from iobie_py.knowledge.phrases import fold
-from iobie_py.knowledge.syntax import ARTICLES, Tree, Words
+from iobie_py.knowledge.syntax import ARTICLES, Words, tree_of
 from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -99,7 +99,7 @@ class StatementFinder:
     def __init__(self, tokens: TokenTable) -> None:
         self.tokens = tokens
         self.words = Words(tokens)
-        self.tree = Tree(tokens)
+        self.tree = tree_of(tokens)
         self.clauses = Clauses(self.tree)
 
     def find(self, rules: Sequence[Bound]) -> Iterator[Statement]:

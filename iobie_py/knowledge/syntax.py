@@ -1,10 +1,11 @@
 """One view of a parse for the rules, whichever label scheme the parser uses."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Ints
+from iobie_py.arrays import Flags
 from iobie_py.preprocess.lexemes import Lexeme
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -60,20 +61,24 @@ class Tree:
         return np.array([name in roles for name in self.role_names])[self.role]
 
     def role_of(self, token: int) -> str:
-        return "root" if self.head.item(token) == token else self.role_names[self.role.item(token)]
+        return self._roles[token]
 
     def head_of(self, token: int) -> int:
         return int(self.head.item(token))
 
     def children(self, token: int, *roles: str) -> list[int]:
-        order, bounds = self._children
-        below: list[int] = order[bounds[token] : bounds[token + 1]].tolist()
-        return [child for child in below if child != token and self.role_of(child) in roles]
+        (order, bounds), own = self._children, self._roles
+        return [child for child in order[bounds[token] : bounds[token + 1]] if own[child] in roles]
 
     @cached_property
-    def _children(self) -> tuple[Ints, Ints]:
+    def _roles(self) -> list[str]:
+        roles = np.where(self.head == self.tokens.index, -1, self.role)
+        return list(np.array([*self.role_names, "root"], object)[roles].tolist())
+
+    @cached_property
+    def _children(self) -> tuple[list[int], list[int]]:
         order = np.argsort(self.head, kind="stable")
-        return order, np.searchsorted(self.head[order], np.arange(len(order) + 1))
+        return order.tolist(), np.searchsorted(self.head[order], np.arange(len(order) + 1)).tolist()
 
     def _promote(self, content: Flags, demoted_role: int) -> None:
         """Let content words change places with the function words that head them."""
@@ -88,6 +93,13 @@ class Tree:
         inherits = ~self.has_role("prep", "agent", "iobj")[function]
         self.role[promoted[inherits]] = self.role[function[inherits]]
         self.role[function] = demoted_role
+
+
+def tree_of(tokens: TokenTable) -> Tree:
+    """Made once for each batch."""
+    if Tree not in tokens.memo:
+        tokens.memo[Tree] = Tree(tokens)
+    return cast(Tree, tokens.memo[Tree])
 
 
 def phrase_beside(words: Words, edge: int, step: int) -> tuple[int, int] | None:

@@ -40,7 +40,7 @@ class Triggers:
             return TriggerHits.of([])
         finder = StatementFinder(tokens)
         mentions = _Candidates(finder, first, end, head)
-        doubtful = unasserted(tokens, finder.tree)
+        doubtful = unasserted(tokens)
         # "Acme, not Globex" denies one argument only.
         excluded = doubtful & ~doubtful[finder.tree.head]
         found: dict[tuple[int, int, Bound], bool] = {}
@@ -173,7 +173,7 @@ class _Candidates:
     def _in_text(self, slot: Slot, predicate: int, fits: Callable[[int], bool]) -> list[int]:
         """The mention next to the trigger: all there is without a parse, or after a wrong one."""
         overruled = any(slot.parsed)
-        edge = slot.edge if overruled or slot.step > 0 else self._before_aside(slot.edge)
+        edge = slot.edge if slot.step > 0 else self._before_aside(slot.edge)
         row = self._beside(edge, slot.step, predicate, fits, partial(self._skippable, slot))
         if row is None or self._is_modifier(row, slot.step, overruled):
             return []

@@ -1,6 +1,6 @@
 """Shallow parsing with NLTK's regular-expression chunker."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,13 @@ def _chunker() -> Any:
     from nltk import RegexpParser  # takes a second, so only feature sets with chunks pay for it
 
     return RegexpParser(_GRAMMAR)
+
+
+@lru_cache(maxsize=1 << 12)
+def noun_chunks(tags: tuple[str, ...]) -> list[tuple[int, int]]:
+    """The start and end of each noun phrase in a run of tags."""
+    tree = _chunker().parse(list(enumerate(tags)))
+    return [(part[0][0], part[-1][0] + 1) for part in tree.subtrees() if part.label() == "NP"]
 
 
 def chunk_tags(tokens: TokenTable) -> Keys:

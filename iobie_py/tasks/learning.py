@@ -14,6 +14,7 @@ from iobie_py.crf.lattice import Lattice
 from iobie_py.document import Given
 from iobie_py.evaluation import Score
 from iobie_py.tasks.annotations import Annotations
+from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.settings import CrfSettings
 from iobie_py.templates.tables import Results, Spans, Table
 
@@ -117,6 +118,7 @@ class View:
     annotations: Annotations | None  # the input's own; needed where given, and to train
     training: bool = False
     previous: Results | None = None
+    linker: Linker | None = None
     stage: str = ""  # sets the choices of joint inference apart from those of the last round
 
     def setting(self, task: str) -> str:
@@ -125,6 +127,9 @@ class View:
         if given == "mentions":
             given = "boundaries" if task == "coreference" else "entities"
         return f"{self.stage}{task}.{given}"
+
+    def linked(self, results: Results) -> Results:
+        return self.linker.link(results, self.given) if self.linker else results
 
     def teaches(self, *settings: Given | None) -> bool:
         return self.training and self.given in settings

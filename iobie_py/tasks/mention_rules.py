@@ -80,6 +80,12 @@ def _on(mentions: Mentions) -> Votes:
     return votes.only(votes.row >= 0)
 
 
+def named_rows(mentions: Mentions) -> set[int]:
+    """The mentions that the gazetteer takes for a name."""
+    votes = _on(mentions)
+    return set(votes.row[votes.kind == NAME].tolist())
+
+
 def forbidden(mentions: Mentions) -> tuple[Ints, Ints]:
     """Mention rows, and a class that each must not get."""
     votes = mentions.spans.votes

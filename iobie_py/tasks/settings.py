@@ -103,6 +103,17 @@ class JointSettings(Struct, forbid_unknown_fields=True):
     )
 
 
+class OpenSettings(Struct, forbid_unknown_fields=True):
+    threshold: Probability = 0.6
+    min_count: Count = 0  # uses of a pattern; 0 suits it to the size of the corpus
+    pipeline: bool = False  # take the CRF's best pattern alone
+    types: bool = True
+    prior: bool = True
+    pronouns: bool = True
+    possessives: bool = True
+    appositions: bool = True
+
+
 class FeatureSet(Struct, forbid_unknown_fields=True):
     tokens: TokenSettings
     spans: MentionSettings
@@ -112,6 +123,7 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
     gate: GateSettings
     facts: FactSettings
     joint: JointSettings = field(default_factory=JointSettings)
+    open: OpenSettings = field(default_factory=OpenSettings)
     folds: Annotated[int, Meta(ge=2)] = 4
     certainty: Probability | None = None  # a fixed threshold for relations, with denials left out
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from iobie_py.arrays import Bag, Floats, Ints, Keys, locate, rank_in_group
+from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, locate, rank_in_group
 from iobie_py.preprocess.keys import among, combine, key, keys, number_keys
 from iobie_py.templates import buckets
 from iobie_py.templates.navigation import headed_by
@@ -117,6 +117,18 @@ def link_votes(results: Results) -> Bag:
 def entity(results: Results) -> Ints:
     """The entity's number; of use after `same`."""
     return results.entity
+
+
+@feature("result")
+def linked_to(results: Results) -> Keys:
+    """The known entity that the mention is linked to."""
+    known = [None] * len(results) if results.known is None else results.known.tolist()
+    return keys(*(link or "" for link in known))
+
+
+@feature("result")
+def is_linked(results: Results) -> Flags:
+    return np.asarray(column(results, "linked_to") != 0)
 
 
 @feature("result")

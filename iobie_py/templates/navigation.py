@@ -65,17 +65,17 @@ def conjunct(tokens: TokenTable) -> ToToken:
 @step("token", "token")
 def long_form(tokens: TokenTable) -> ToToken:
     """For "DOX" in a document that says "doxorubicin (DOX)": the word before the bracket."""
-    return tokens, _long_forms(tokens)
+    return tokens, long_forms(tokens)
 
 
 @step("token", "token")
 def meant(tokens: TokenTable) -> ToToken:
     """The token's long form, or else the token itself."""
-    found = _long_forms(tokens)
+    found = long_forms(tokens)
     return tokens, np.where(found < 0, tokens.index, found)
 
 
-def _long_forms(tokens: TokenTable) -> Ints:
+def long_forms(tokens: TokenTable) -> Ints:
     word = tokens["word"]
     short = np.flatnonzero(among(tokens["case"], "upper", "mixed"))
     closed = among(word.take(short + 1, mode="clip"), ")", ",", ";")

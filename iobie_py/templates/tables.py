@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iobie_py.arrays import Flags, Floats, Ints, Keys, Values, locate, ranges
 from iobie_py.knowledge import Knowledge
@@ -297,6 +298,7 @@ class Results:
     antecedents: Links  # every pair weighed for coreference, earlier to later
     relations: Links = field(default_factory=Links.none)  # labelled with the schema's properties
     weighed: Links = field(default_factory=Links.none)  # the model's, before any threshold
+    known: NDArray[np.object_] | None = None  # each mention's link, where there was linking
     cache: dict[str, Values] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -312,6 +314,7 @@ class Results:
             self.antecedents.moved(rows),
             self.relations.moved(rows),
             self.weighed.moved(rows),
+            None if self.known is None else self.known[kept],
         )
 
 

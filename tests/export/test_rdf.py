@@ -38,6 +38,9 @@ class Terms:
 
     property_iri = class_iri
 
+    def nature(self, label):
+        return "value"  # so that nothing is merged between documents
+
 
 STORY = Document(
     id="d1",

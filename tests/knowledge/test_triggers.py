@@ -79,7 +79,7 @@ def facts(know):
         ("Acme was never acquired by Globex.", "not Acme owner Globex"),
         ("Ada is not the president of Acme.", "not Ada lead Acme"),
         ("Ada might work for Acme.", "not Ada work Acme"),
-        ("Bob plans to work for Acme.", "not Bob work Acme"),
+        ("Bob has planned to work for Acme.", "not Bob work Acme"),
         ("Bob denied that Ada founded Acme.", "not Ada found Acme"),
         ("If Ada works for Acme, Bob is happy.", "not Ada work Acme"),
         ("Does Ada work for Acme?", "not Ada work Acme"),

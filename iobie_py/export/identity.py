@@ -1,0 +1,129 @@
+"""Which unlinked entities get one node in every document.
+
+An entity's shared name follows from its own document alone. So the graph does not depend on the
+order of documents or on how they are split between runs, and no IRI changes as more are added.
+"""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Literal
+
+from iobie_py.document import Document, Entity, Mention
+from iobie_py.export.entities import PRONOUNS, entity_id
+from iobie_py.preprocess.lexicon import lexicon
+
+Nature = Literal["person", "value", "thing"]
+Name = tuple[str, ...]  # the segments of an IRI
+
+_ARTICLE = re.compile(r"^the ", re.IGNORECASE)
+_TITLE = re.compile(r"^(?:(?:Mr|Mrs|Ms|Miss|Dr|Prof|Professor|Sir|Dame)\.? )+")
+_WORD = re.compile(r"[^\W_]+")
+_REGNAL = re.compile(r"[IVX]+|Jr\.?|Sr\.?")
+_FULL_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_LONGEST = 8  # words
+
+
+@cache
+def _common_surnames() -> frozenset[str]:
+    listed = files("iobie_py").joinpath("data/surnames.txt").read_text("utf-8")
+    return frozenset(w for line in listed.splitlines() if line[:1] != "#" for w in line.split())
+
+
+@lru_cache(maxsize=1 << 16)
+def _judged(name: str, nature: Nature) -> tuple[str, Literal["no", "common", "unless the", "yes"]]:
+    """A name's plain form, and whether it is enough to tell its bearer from all others."""
+    name = _ARTICLE.sub("", unicodedata.normalize("NFC", name).replace("’", "'"))
+    name = _TITLE.sub("", name) if nature == "person" else name
+    words, known = name.split(), lexicon()
+    if nature == "value" or not 0 < len(words) <= _LONGEST or name.lower() in PRONOUNS:
+        return name, "no"
+    capitalised = words[0][0].isupper() and not words[-1][0].islower()
+    ordinary = [
+        known.is_common_word(w.lower()) or (len(w) < 3 and w.islower()) for w in _WORD.findall(name)
+    ]
+    if nature == "person":
+        words = [word for word in words if not _REGNAL.fullmatch(word)]
+        if len(words) < 2 or not capitalised or len(words[0].rstrip(".")) < 2:
+            return name, "no"
+        plain = unicodedata.normalize("NFKD", f"{words[0]} {words[-1]}").encode("ascii", "ignore")
+        first, _, last = plain.decode().lower().partition(" ")
+        # Some names put the family first; titles such as "King" are common words.
+        family_first = first in _common_surnames() and words[0] not in known.genders
+        return name, "common" if last in _common_surnames() or family_first else "yes"
+    if not any(map(str.isalpha, name)) or len(name) < 3 or (len(words) > 1 and not capitalised):
+        return name, "no"
+    if not all(ordinary):
+        coined = name.isupper() and name.isalpha() and name not in known.clusters
+        return name, "no" if coined else "yes"
+    return name, "unless the" if capitalised and len(words) == 1 else "no"
+
+
+def shared_names(
+    document: Document, entities: list[Entity], nature_of: Callable[[str | None], Nature]
+) -> dict[str, list[Name]]:
+    """For each entity that has any, the names under which other documents may know it."""
+    chains: dict[str, list[Mention]] = defaultdict(list)
+    for mention in document.mentions:
+        chains[entity_id(mention)].append(mention)
+    by_id = {entity.id: entity for entity in entities}
+    starting = {mention.start: by_id[entity_id(mention)] for mention in document.mentions}
+    found: dict[str, list[Name]] = {}
+    common: dict[str, Name] = {}
+    for entity in entities:
+        if entity.link or entity.value is not None or not (entity.name and entity.type):
+            continue
+        nature, own = nature_of(entity.type), chains[entity.id]
+        name, verdict = _judged(entity.name, nature)
+        if verdict == "common":
+            common[entity.id] = entity.type, name
+        elif verdict == "yes" or (
+            verdict == "unless the" and not _has_article(document, own, name)
+        ):
+            regions = _regions(document, entity, own, starting) if nature == "thing" else iter(())
+            found[entity.id] = [(entity.type, ", ".join([name, *sorted(regions)[:1]]))]
+    for relation in document.relations:
+        one, other = found.get(relation.subject), found.get(relation.object)
+        if one and one == other:  # what is related to its namesake is not that namesake
+            del found[relation.object]
+    for key, clue in sorted(set(_clues(document, by_id, common, found, nature_of))):
+        found.setdefault(key, []).append((*common[key], *clue[1:]))
+    return found
+
+
+def _has_article(document: Document, mentions: list[Mention], name: str) -> bool:
+    """ "The Senate" is a different one in each country."""
+    around = (document.text[max(m.start - 4, 0) : m.end].lower() for m in mentions)
+    return any(text.endswith(f"the {name.lower()}") for text in around)
+
+
+def _regions(
+    document: Document, entity: Entity, mentions: list[Mention], starting: dict[int, Entity]
+) -> Iterator[str]:
+    """The "Texas" of "Paris, Texas". A linked one is a country, and a list goes on after it."""
+    for mention in mentions:
+        after = starting.get(mention.end + 2)
+        if after and after.name and after.type == entity.type and not after.link:
+            rest = document.text[mention.end : mention.end + len(after.name) + 8]
+            if rest.startswith(f", {after.name}") and not re.search(r",? (and|or)\b", rest):
+                yield after.name
+
+
+def _clues(
+    document: Document,
+    entities: dict[str, Entity],
+    common: dict[str, Name],
+    distinct: dict[str, list[Name]],
+    nature_of: Callable[[str | None], Nature],
+) -> Iterator[tuple[str, Name]]:
+    """What tells one bearer of a common name from another: a full date, else a rare companion."""
+    for relation in document.relations:
+        other = entities[relation.object]
+        if relation.subject in common and not relation.open and not relation.inferred:
+            if _FULL_DATE.fullmatch(other.value or ""):
+                yield relation.subject, ("1", relation.type, other.value or "")
+            elif other.id in distinct and nature_of(other.type) == "person":
+                yield relation.subject, ("2", relation.type, distinct[other.id][0][1])

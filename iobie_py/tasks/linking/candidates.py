@@ -1,0 +1,177 @@
+"""Each mention's candidates, with the features that the rest of its document gives them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from iobie_py.arrays import Floats, Ints, locate
+from iobie_py.knowledge.directory import name_words, word_key
+from iobie_py.tasks import mention_rules
+from iobie_py.tasks.linking.catalogue import Catalogue, NameMatch
+from iobie_py.templates.navigation import long_forms
+from iobie_py.templates.tables import Mentions
+
+_LONGEST_NAME = 12  # tokens
+_MOST_ESTABLISHED = 200
+
+
+class InContext(NamedTuple):
+    sentence_context: float
+    document_context: float
+    tied: float  # to an entity that the document names beyond doubt
+    coherence: float  # of its words with theirs
+    established: float  # the document names it beyond doubt elsewhere
+    contradicted: float  # the chain has a fuller name, which is not one of its names
+    fitting_class: float
+    other_class: float
+
+
+FEATURES = NameMatch._fields + InContext._fields
+_DOCUMENT_CONTEXT = FEATURES.index("document_context")
+
+
+class Candidate(NamedTuple):
+    row: int  # of the mention
+    link: str
+    individual: int  # of the ontology, or -1
+    class_id: int
+    certain: bool  # a rule linked it, and it has no rival
+    features: tuple[float, ...]
+
+
+Meaning = tuple[Catalogue, int]
+
+
+def feature_matrix(candidates: Sequence[Candidate]) -> Floats:
+    matrix = np.array([c.features for c in candidates], np.float64).reshape(-1, len(FEATURES))
+    # A long document has words of every entity, so only the difference between rivals tells.
+    rows, overlap = np.array([c.row for c in candidates], int), matrix[:, _DOCUMENT_CONTEXT]
+    overlap -= np.bincount(rows, overlap)[rows] / np.bincount(rows)[rows]
+    return matrix
+
+
+def queries(mentions: Mentions) -> dict[int, str]:
+    """The text to look up for each mention that may be a name; an acronym goes by its long form."""
+    tokens, first, end = mentions.tokens, mentions.first, mentions.end
+    rows = np.flatnonzero((tokens["pronoun"][mentions.head] == 0) & (end - first <= _LONGEST_NAME))
+    defined = np.where(end - first == 1, long_forms(tokens)[first], -1)
+    source = np.where(defined >= 0, locate(end - 1, defined), -1)
+    source = np.where(source >= 0, source, np.arange(len(mentions)))[rows]
+    spans = mentions.spans.characters[mentions.rows[source]].tolist()
+    return {
+        row: " ".join(tokens.texts[document][start:stop].split())
+        for row, document, (start, stop) in zip(
+            rows.tolist(), mentions.document[rows].tolist(), spans, strict=True
+        )
+    }
+
+
+class CandidateFinder:
+    def __init__(self, mentions: Mentions, entity: Ints) -> None:
+        self.mentions, self.entity, self.queries = mentions, entity.tolist(), queries(mentions)
+        self.named = mention_rules.named_rows(mentions)
+        self.barred = set(
+            zip(*(side.tolist() for side in mention_rules.forbidden(mentions)), strict=True)
+        )
+        tokens = mentions.tokens
+        self.keys = np.array([word_key(word.lower) for word in tokens.lexemes], np.int64)[
+            tokens.lexeme
+        ]
+        self.names: dict[int, set[str]] = defaultdict(set)
+        for row, text in self.queries.items():
+            if text.istitle():
+                self.names[self.entity[row]].add(text)
+
+    def in_document(self, rows: range, catalogues: Sequence[Catalogue]) -> Iterator[Candidate]:
+        options = {row: found for row in rows if (found := self._options(row, catalogues))}
+        if not options:
+            return
+        named_by: dict[Meaning, set[str]] = defaultdict(set)
+        for row, found in options.items():
+            exact = [m for m, match in found.items() if match.label or match.prior > 0]
+            if len(exact) == 1 and not any(match.person_part for match in found.values()):
+                named_by[exact[0]].add(self.queries[row])
+        tokens, document = self.mentions.tokens, self.mentions.document[rows[0]]
+        everywhere = self._words(*tokens.document.searchsorted([document, document + 1]))
+        theme: dict[int, float] = defaultdict(float)
+        for catalogue, known in list(named_by)[:_MOST_ESTABLISHED]:
+            for word, weight in catalogue.context(known).items():
+                theme[word] += weight
+        general: dict[Meaning, tuple[float, float, float]] = {}
+        for row, found in options.items():
+            first, individual = self.mentions.first.item(row), self.mentions.individual.item(row)
+            own = self._words(first, self.mentions.end.item(row))
+            around = (
+                self._words(tokens.sentence_start.item(first), tokens.sentence_end.item(first))
+                - own
+            )
+            for meaning, match in found.items():
+                catalogue, known = meaning
+                context = catalogue.context(known)
+                if meaning not in general:
+                    ties = catalogue.directory.ties.under(known)[:_MOST_ESTABLISHED].tolist()
+                    shared = sum(w * theme.get(word, 0) for word, w in context.items())
+                    general[meaning] = (
+                        _overlap(context, everywhere - own),
+                        any((catalogue, other) in named_by for other in ties if other != known),
+                        min(max(shared - (meaning in named_by), 0), 1),
+                    )
+                features = InContext(
+                    _overlap(context, around),
+                    *general[meaning],
+                    bool(named_by.get(meaning, set()) - {self.queries[row]}),
+                    self._contradicted(row, meaning),
+                    *self._class_fit(row, catalogue.classes.item(known)),
+                )
+                own_individual = known if catalogue.counts is None else -1
+                certain = individual == own_individual >= 0 and len(found) == 1
+                yield Candidate(
+                    row,
+                    catalogue.links[known],
+                    own_individual,
+                    catalogue.classes.item(known),
+                    certain,
+                    match + features,
+                )
+
+    def _options(self, row: int, catalogues: Sequence[Catalogue]) -> dict[Meaning, NameMatch]:
+        """The gazetteer has the last word on a name that only one individual has, and on words
+        that merely look like a name."""
+        found: dict[str, tuple[Meaning, NameMatch]] = {}
+        for catalogue in catalogues if row in self.queries else ():
+            matches = catalogue.matches(self.queries[row])
+            if matches and catalogue.counts is None:
+                spelt = any(match.label for match in matches.values())
+                ruled = self.mentions.individual.item(row) >= 0
+                if spelt and not ruled and (row not in self.named or len(matches) == 1):
+                    continue
+            for known, match in matches.items():
+                if (row, catalogue.classes.item(known)) not in self.barred:
+                    found.setdefault(catalogue.links[known], ((catalogue, known), match))
+        return dict(found.values())
+
+    def _words(self, first: int, end: int) -> set[int]:
+        return set(self.keys[first:end].tolist())
+
+    def _contradicted(self, row: int, meaning: Meaning) -> bool:
+        words, (catalogue, known) = set(name_words(self.queries[row])), meaning
+        fuller = [name for name in self.names[self.entity[row]] if words < {*name_words(name)}]
+        matches = (catalogue.matches(name).get(known) for name in fuller)
+        return bool(fuller) and not any(match and match.near for match in matches)
+
+    def _class_fit(self, row: int, class_id: int) -> tuple[bool, bool]:
+        """A type that a rule gave is no evidence: the rule may be a rival's name."""
+        mentions, found = self.mentions, self.mentions.type.item(row)
+        if found < 0 or class_id < 0 or mentions.ruled[row]:
+            return False, False
+        knowledge = mentions.spans.knowledge
+        lineages = knowledge.schema.hierarchy.lineages
+        fits = found in lineages[class_id] or class_id in lineages[found]
+        return fits, not fits and knowledge.trained_ancestors[class_id] >= 0
+
+
+def _overlap(context: dict[int, float], words: set[int]) -> float:
+    return math.sqrt(sum(context[word] ** 2 for word in sorted(words & context.keys())))

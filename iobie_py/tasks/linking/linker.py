@@ -1,0 +1,141 @@
+"""Link each chain to a known entity, or to none, and regroup the mentions by their links."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from iobie_py.arrays import Floats, Ints, locate
+from iobie_py.crf import choice
+from iobie_py.document import Given
+from iobie_py.tasks.linking import joint
+from iobie_py.tasks.linking.candidates import FEATURES, Candidate, CandidateFinder, feature_matrix
+from iobie_py.tasks.linking.catalogue import Catalogue
+from iobie_py.tasks.linking.weights import Weights
+from iobie_py.tasks.open_relations.statements import between_mentions
+from iobie_py.tasks.settings import OpenSettings
+from iobie_py.templates.tables import Mentions, Results
+
+_LIKELY = 0.4  # for a chain to be linked
+_LEAD = 1.3  # over the next candidate; between equals, no link is better than a guess
+_SURE = 0.6  # for a mention to leave its chain for another entity
+_WORTH_WEIGHING = 0.01
+
+
+@dataclass(eq=False)
+class Linker:
+    catalogues: Callable[[int], Sequence[Catalogue]]  # for each document of the batch
+    weights: Weights
+    settings: OpenSettings
+
+    def candidates(self, mentions: Mentions, entity: Ints) -> list[Candidate]:
+        finder = CandidateFinder(mentions, entity)
+        edges = mentions.document.searchsorted(np.arange(len(mentions.tokens.texts) + 1)).tolist()
+        return [
+            candidate
+            for document, rows in enumerate(pairwise(edges))
+            for candidate in finder.in_document(range(*rows), self.catalogues(document))
+        ]
+
+    def link(self, results: Results, given: Given | None) -> Results:
+        if not self.catalogues(0):
+            return results
+        candidates = self.candidates(results.mentions, results.entity)
+        scores = feature_matrix(candidates) @ np.array([self.weights[name] for name in FEATURES])
+        chances = choice.chances(scores, np.array([c.row for c in candidates], np.int64))
+        chances[[c.certain for c in candidates]] = 1
+        weighed = np.flatnonzero(chances >= _WORTH_WEIGHING)
+        candidates = [candidates[place] for place in weighed.tolist()]
+        chances = self._with_relations(results.mentions, candidates, chances[weighed])
+        chosen = dict(_by_chain(results, candidates, chances, may_split=given != "entities"))
+        return _applied(results, chosen, given)
+
+    def _with_relations(
+        self, mentions: Mentions, candidates: list[Candidate], chances: Floats
+    ) -> Floats:
+        """Let the type signatures of a sentence's relations decide among namesakes."""
+        variables, places = {}, {}
+        for row, found in groupby(enumerate(candidates), lambda pair: pair[1].row):
+            places[row] = [place for place, _ in found]
+            own, classes = chances[places[row]], [candidates[p].class_id for p in places[row]]
+            if len(set(classes)) > 1:
+                unknown = -1 if mentions.ruled[row] else mentions.type.item(row)
+                variables[row] = joint.Variable(
+                    np.append(own, max(1 - own.sum(), 1e-9)), [*classes, unknown]
+                )
+        if not variables or not self.settings.types:
+            return chances
+        doubtful, tokens = set(variables), mentions.tokens
+        wanted = np.isin(tokens.sentence, mentions.sentence[list(doubtful)])
+        statements = [
+            s for s in between_mentions(mentions, wanted, self.settings) if doubtful & {*s[:2]}
+        ]
+        for row in {row for statement in statements for row in statement[:2]} - doubtful:
+            linked = [candidates[p].class_id for p in places.get(row, ()) if chances[p] > 0.5]
+            variables[row] = joint.Variable(np.ones(1), linked or [mentions.type.item(row)])
+        signatures = mentions.spans.knowledge.signatures
+        for row, marginal in joint.marginals(
+            variables, statements, signatures, self.weights
+        ).items():
+            if row in doubtful:
+                chances[places[row]] = marginal[:-1]
+        return chances
+
+
+def _by_chain(
+    results: Results, candidates: list[Candidate], chances: Floats, *, may_split: bool
+) -> Iterator[tuple[int, Candidate]]:
+    """A chain takes the entity that its names favour. A name that is surely of another entity
+    takes that one, and so do the mentions of the chain that follow it and have no say."""
+    entity = results.entity.tolist()
+    votes: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    likely: dict[tuple[int, str], Candidate] = {}
+    sure: dict[int, Candidate] = {}
+    for candidate, chance in zip(candidates, chances.tolist(), strict=True):
+        votes[entity[candidate.row]][candidate.link] += chance
+        if chance >= _LIKELY:
+            likely[entity[candidate.row], candidate.link] = candidate
+        if chance >= _SURE and may_split:
+            sure[candidate.row] = candidate
+    current = {}
+    for chain, ballots in votes.items():
+        if options := [link for link in ballots if (chain, link) in likely]:
+            best = max(options, key=ballots.__getitem__)
+            if all(_LEAD * vote <= ballots[best] for link, vote in ballots.items() if link != best):
+                current[chain] = likely[chain, best]
+    for row, candidate in sure.items():
+        current.setdefault(entity[row], candidate)
+    for row in np.flatnonzero(np.isin(results.entity, list(current))).tolist():
+        current[entity[row]] = sure.get(row, current[entity[row]])
+        yield row, current[entity[row]]
+
+
+def _applied(results: Results, chosen: dict[int, Candidate], given: Given | None) -> Results:
+    mentions, rows = results.mentions, np.array(list(chosen), np.int64)
+    known = np.full(len(mentions), None, object)
+    known[rows] = [candidate.link for candidate in chosen.values()]
+    entity, owners = results.entity.copy(), mentions.document[rows].tolist()
+    if given != "entities":
+        leaders: dict[tuple[int, str], int] = {}
+        things = zip(chosen, zip(owners, known[rows], strict=True), strict=True)
+        entity[rows] = [leaders.setdefault(thing, row) for row, thing in things]
+    individual = mentions.individual.copy()
+    individual[rows] = [candidate.individual for candidate in chosen.values()]
+    mentions = replace(mentions, individual=individual, cache={})
+    if given in (None, "boundaries"):
+        classes = np.array([candidate.class_id for candidate in chosen.values()], np.int64)
+        _retype(mentions, rows[individual[rows] >= 0], classes[individual[rows] >= 0])
+    return replace(results, mentions=mentions, entity=locate(entity, entity), known=known, cache={})
+
+
+def _retype(mentions: Mentions, rows: Ints, classes: Ints) -> None:
+    """The ontology knows an individual's class, unless the mention already has a finer one."""
+    knowledge = mentions.spans.knowledge
+    other = ~knowledge.schema.is_subclass(mentions.type[rows], classes)
+    rows, classes = rows[other], classes[other]
+    mentions.type, mentions.likeness = mentions.type.copy(), mentions.likeness.copy()
+    mentions.ruled, likeness = mentions.ruled.copy(), knowledge.trained_ancestors[classes]
+    mentions.type[rows], mentions.ruled[rows] = classes, True
+    mentions.likeness[rows[likeness >= 0]] = likeness[likeness >= 0]

@@ -1,0 +1,120 @@
+"""The patterns of a whole corpus, and the open facts that they leave each document."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from tempfile import TemporaryFile
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from iobie_py.document import Document, Entity, Mention, Relation
+from iobie_py.knowledge import Knowledge
+from iobie_py.knowledge.signatures import Signature, Signatures
+from iobie_py.tasks.linking.joint import relation_scores
+from iobie_py.tasks.linking.weights import default_weights
+from iobie_py.tasks.open_relations.statements import Argument, Statement
+from iobie_py.tasks.settings import OpenSettings
+
+
+class Draft(Struct, array_like=True):
+    """An extracted document, with open statements whose patterns are yet to be chosen."""
+
+    document: Document
+    statements: list[Statement]
+
+
+class Patterns:
+    """First `count` every draft, and then `settle` each. Their order makes no difference."""
+
+    def __init__(self, knowledge: Knowledge, settings: OpenSettings) -> None:
+        self.knowledge, self.settings = knowledge, settings
+        self.sightings: Counter[tuple[str, Signature]] = Counter()
+
+    def count(self, draft: Draft) -> None:
+        for statement, signature in self._signed(draft):
+            if _confidence(statement) >= self.settings.threshold:
+                self.sightings[statement.options[0][0], signature] += 1
+
+    def settled(self, drafts: Iterable[Draft], min_confidence: float) -> Iterator[Document]:
+        """Both passes, with the drafts on disk in between."""
+        with TemporaryFile() as spool:
+            for draft in drafts:
+                self.count(draft)
+                spool.write(json.encode(draft) + b"\n")
+            spool.seek(0)
+            for line in spool:
+                yield self.settle(json.decode(line, type=Draft), min_confidence)
+
+    @cached_property
+    def frequent(self) -> dict[str, int]:
+        """The paper asks for 100 uses among 19 million statements, and that scales as the root."""
+        counts = Counter[str]()
+        for (pattern, _), count in sorted(self.sightings.items()):
+            counts[pattern] += count
+        least = self.settings.min_count or int(math.sqrt(counts.total()) / 44)
+        return {pattern: count for pattern, count in counts.most_common() if count >= least}
+
+    @cached_property
+    def _signatures(self) -> Signatures:
+        seen = sorted(self.sightings.items()) if self.settings.types else []
+        return Signatures(self.knowledge.schema, ((*sighting, count) for sighting, count in seen))
+
+    def settle(self, draft: Draft, min_confidence: float = 0.0) -> Document:
+        weights = default_weights() | ({} if self.settings.prior else {"relation": 0.0})
+        facts = []
+        for statement, signature in self._signed(draft):
+            options = tuple(option for option in statement.options if option[0] in self.frequent)
+            confidence = round(sum(chance for _, chance in options), 4)
+            if options and confidence >= max(self.settings.threshold, min_confidence):
+                scores = relation_scores(options, *signature, self._signatures, weights)
+                facts.append((statement, options[scores.index(max(scores))][0], confidence))
+        return _with_facts(draft.document, facts) if facts else draft.document
+
+    def _signed(self, draft: Draft) -> Iterator[tuple[Statement, Signature]]:
+        ids = self.knowledge.schema.class_ids
+        classes: dict[str | None, int] = {
+            e.id: ids.get(e.type or "", -1) for e in draft.document.entities
+        }
+        for s in draft.statements:
+            yield s, (classes.get(s.subject.entity, -1), classes.get(s.object.entity, -1))
+
+
+def _confidence(statement: Statement) -> float:
+    return sum(chance for _, chance in statement.options)
+
+
+def _with_facts(document: Document, facts: list[tuple[Statement, str, float]]) -> Document:
+    """Noun phrases and pronouns that were no mentions become some, after the others."""
+    mentions, entities = (
+        list(document.mentions),
+        {entity.id: entity for entity in document.entities},
+    )
+    rows = {mention.span: row for row, mention in enumerate(mentions)}
+    phrases: dict[str, str] = {}
+
+    def row_of(argument: Argument) -> int:
+        if argument.span not in rows:
+            name = (
+                document.meta["title"]
+                if argument.entity == ""
+                else document.text[slice(*argument.span)]
+            )
+            name = " ".join(str(name).split())
+            key = argument.entity or phrases.setdefault(name, f"p{len(phrases) + 1}")
+            entities.setdefault(key, Entity(key, name=name))
+            rows[argument.span] = len(mentions)
+            mentions.append(Mention(*argument.span, entities[key].type, key))
+        return rows[argument.span]
+
+    stated: dict[tuple[str, int, int], Relation] = {}
+    for statement, pattern, confidence in facts:
+        a, b = row_of(statement.subject), row_of(statement.object)
+        subject, target = mentions[a].entity or "", mentions[b].entity or ""
+        if entities[subject].value is None:
+            stated[pattern, a, b] = Relation(
+                pattern, subject, target, (a, b), confidence, open=True
+            )
+    relations = [*document.relations, *stated.values()]
+    return replace(document, mentions=mentions, entities=[*entities.values()], relations=relations)

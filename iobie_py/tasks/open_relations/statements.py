@@ -1,0 +1,119 @@
+"""Open statements: two arguments, and the weighted patterns that may join them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from iobie_py.arrays import Flags, Ints, ranges
+from iobie_py.document import Document, Span
+from iobie_py.knowledge import Schema
+from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tasks.open_relations.paths import APPOSITION, POSSESSIVE, TITLE, Path, PathFinder
+from iobie_py.tasks.open_relations.patterns import Options, pattern_options
+from iobie_py.tasks.open_relations.phrases import NounPhrases
+from iobie_py.tasks.settings import OpenSettings
+from iobie_py.templates.tables import Mentions
+
+_WORTH_KEEPING = 0.3
+
+
+class Argument(Struct, array_like=True, frozen=True):
+    span: Span
+    entity: str | None  # None for a noun phrase, and "" for a page's subject that is never named
+
+
+class Statement(Struct, array_like=True):
+    subject: Argument
+    object: Argument
+    options: Options
+
+
+def _owners(tokens: TokenTable, first: Ints, end: Ints) -> Ints:
+    """For each token, the longest of the spans whose head it may be, or -1."""
+    owner, order = np.full(len(tokens), -1), np.argsort(first - end, kind="stable")
+    span, token = ranges(first[order], end[order])
+    owner[token[::-1]] = order[span[::-1]]
+    inside = (first[order][span] <= tokens.head[token]) & (tokens.head[token] < end[order][span])
+    heads = np.flatnonzero(~inside | (tokens.head[token] == token))[::-1]
+    owner[token[heads]] = order[span[heads]]
+    return owner
+
+
+def _weighed(paths: Iterator[Path], settings: OpenSettings) -> Iterator[tuple[Path, Options]]:
+    unwanted = [POSSESSIVE] * (not settings.possessives) + [APPOSITION, TITLE] * (
+        not settings.appositions
+    )
+    for path in paths:
+        if path.origin not in unwanted:
+            options = pattern_options(path.origin, path.steps)
+            if sum(chance for _, chance in options) >= _WORTH_KEEPING:
+                yield path, options[:1] if settings.pipeline else options
+
+
+def between_mentions(
+    mentions: Mentions, wanted: Flags, settings: OpenSettings
+) -> Iterator[tuple[int, int, Options]]:
+    """The statements of the wanted tokens, with the rows of their two mentions."""
+    owner = _owners(mentions.tokens, mentions.first, mentions.end)
+    paths = PathFinder(mentions.tokens, owner >= 0).paths(wanted)
+    usable = (p for p in paths if 0 <= owner[p.subject] != owner[p.object] >= 0)
+    for path, options in _weighed(usable, settings):
+        yield owner.item(path.subject), owner.item(path.object), options
+
+
+def in_documents(
+    documents: Sequence[Document], tokens: TokenTable, schema: Schema, settings: OpenSettings
+) -> list[list[Statement]]:
+    """Each extracted document's statements."""
+    mentions = [mention for document in documents for mention in document.mentions]
+    places = [(number, *m.span) for number, d in enumerate(documents) for m in d.mentions]
+    owner = _owners(tokens, *tokens.covering(*np.array(places, np.int64).reshape(-1, 3).T)).tolist()
+    finder, phrases = PathFinder(tokens, np.array(owner, np.int64) >= 0), NounPhrases(tokens, owner)
+    subjects = [page_subject(document, schema) for document in documents]
+
+    def argument(token: int) -> Argument | None:
+        pronoun = finder.words[token].pronoun
+        if pronoun and not settings.pronouns:
+            return None
+        if owner[token] >= 0:
+            return Argument(mentions[owner[token]].span, mentions[owner[token]].entity)
+        subject = subjects[tokens.document.item(token)]
+        if pronoun in ("he", "she") and subject is not None:
+            return Argument((tokens.start.item(token), tokens.end.item(token)), subject)
+        return None
+
+    found: list[list[Statement]] = [[] for _ in documents]
+    paths = finder.paths(np.ones(len(tokens), bool))
+    usable = (path for path in paths if argument(path.subject))
+    for path, options in _weighed(usable, settings):
+        subject, target = argument(path.subject), argument(path.object)
+        if target is None and (span := phrases.at(path.object, path.steps[-1].role == "predicate")):
+            target = Argument(span, None)
+        if subject and target and subject.entity != target.entity:
+            found[tokens.document.item(path.object)].append(Statement(subject, target, options))
+    return found
+
+
+def page_subject(document: Document, schema: Schema) -> str | None:
+    """The person whom a document is about: that of its title, else one who opens and leads it."""
+    title = str(document.meta.get("title") or "").partition(" (")[0].split()
+    persons = {
+        e.id: (e.name or "").split() for e in document.entities if schema.nature(e.type) == "person"
+    }
+    if title:
+        named = [
+            (len(name), key)
+            for key, name in persons.items()
+            if {*name} <= {*title} or {*title} <= {*name}
+        ]
+        return max(named)[1] if named else "" if looks_like_a_person(title) else None
+    counts = Counter(mention.entity for mention in document.mentions)
+    first = document.mentions[0].entity if document.mentions else None
+    return first if first in persons and counts[first] == max(counts.values()) else None
+
+
+def looks_like_a_person(words: Sequence[str]) -> bool:
+    return len(words) > 1 and words[0] in lexicon().genders and all(w[0].isupper() for w in words)
