@@ -57,6 +57,10 @@ class Clauses:
 
         return reachable([token], partners)
 
+    def partners(self, token: int, predicate: int) -> list[int]:
+        """The conjuncts that share the predicate: not Bob in "Ada, born in 1815, and Bob"."""
+        return [other for other in self.conjuncts(token) if not token < predicate < other]
+
     def is_passive(self, verb: int) -> bool:
         tree = self.tree
         if tree.children(verb, "auxpass"):

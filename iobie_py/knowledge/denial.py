@@ -31,7 +31,9 @@ def unasserted(tokens: TokenTable) -> Flags:
     questioned: Flags = questions[tokens.sentence_start]
     if not tree.parsed:
         return questioned | _until_punctuation(tokens)
-    return _spread(tokens, tree, _governed(tokens, tree) | questioned & (tree.head == tokens.index))
+    # "Was Ada born in London?" is easily parsed as a noun and a clause that describes it.
+    asked = questioned & ((tree.head == tokens.index) | tree.has_role("acl"))
+    return _spread(tokens, tree, _governed(tokens, tree) | asked)
 
 
 def _words(tokens: TokenTable, column: str, *lists: str) -> Flags:

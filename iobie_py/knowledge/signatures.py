@@ -19,7 +19,7 @@ Sighting = tuple[str, Signature, float]  # a pattern, and how often it came with
 
 _AUXILIARIES = frozenset({"be", "is", "was", "have", "has", "a", "an", "the"})
 _BACKOFF = 1.0, 0.5, 0.2  # the weights of the whole pattern, of its first word and of any
-_IF_BROADER, _IF_KIN, _IF_UNRELATED = 0.4, 0.1, 0.02
+_IF_BROADER, _IF_KIN, _IF_UNRELATED = 0.4, 0.03, 0.01
 _MOST_SIGNATURES = 40
 _STATED = 3.0  # a domain and range count as much as so many facts
 

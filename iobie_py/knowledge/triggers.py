@@ -162,7 +162,9 @@ class _Candidates:
         self, tokens: list[int], predicate: int, fits: Callable[[int], bool]
     ) -> list[int]:
         found = []
-        for token in (member for lead in tokens for member in self.clauses.conjuncts(lead)):
+        for token in (
+            member for lead in tokens for member in self.clauses.partners(lead, predicate)
+        ):
             # In "her employer, Acme" and "5 dollars" the mention hangs below the argument.
             words = token, *self.tree.children(token, "appos", "flat", "nummod")
             rows = filter(fits, (row for word in words for row in self._named_by(word, predicate)))

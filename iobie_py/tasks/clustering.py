@@ -5,9 +5,13 @@ from functools import cache
 import numpy as np
 
 from iobie_py.arrays import Ints, locate
-from iobie_py.preprocess.keys import among, combine, number_keys
+from iobie_py.preprocess.keys import among, combine, keys, number_keys
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Mentions
+
+# "New Mexico" is not Mexico.
+_APART = "new north south east west northern southern eastern western upper lower little jr. sr."
+_SET_APART = set(keys(*_APART.split()).tolist())
 
 
 def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
@@ -78,8 +82,10 @@ def _names(mentions: Mentions) -> list[tuple[int, ...]]:
 
 def _rival_names(these: tuple[int, ...], those: tuple[int, ...], direct: bool) -> bool:
     """Unlike names are joined only by a link of their own, and never by a shared surname."""
-    if not these or not those or {*these} <= {*those} or {*those} <= {*these}:
+    if not these or not those:
         return False
+    if {*these} <= {*those} or {*those} <= {*these}:
+        return set() < {*these} ^ {*those} <= _SET_APART
     return not direct or these[-1] == those[-1]
 
 

@@ -67,6 +67,7 @@ class CoreferenceSettings(PairSettings):
     far_distance: Count = 0
     sieve: str | None = None
     pronoun_antecedents: bool = True
+    phrases_by_class: bool = False  # "the company" goes to a recent name of its class
     clustering: Literal["best-antecedent", "agglomerative"] = "best-antecedent"
 
     def used(self) -> list[str]:

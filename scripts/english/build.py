@@ -15,15 +15,17 @@ import rdflib
 from convention import Parsed, from_docred, from_phrases, with_works
 from msgspec.structs import replace
 
-from iobie_py import Document, Model, read, train
+from iobie_py import Document, Model, load, read, train
 from iobie_py.evaluation.items import Items
 from iobie_py.inference.fitting import calibration_curve
 from iobie_py.knowledge.iris import local_name
 from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.tasks.settings import read_feature_set
 from iobie_py.training import fingerprint
 
 HERE = Path(__file__).resolve().parent
 ONTOLOGY = HERE.parent.parent / "ontology/general.ttl"
+FEATURES = HERE / "features.toml"
 GUM_GENRES = {"academic", "bio", "court", "interview", "news", "speech", "textbook", "voyage"}
 TEACHER_CONFIDENCE = 0.55
 MENTION_THRESHOLD = 0.35  # below the best for typed F1: a name of doubtful type is still wanted
@@ -75,10 +77,15 @@ def in_general_terms(documents: list[Document]) -> list[Document]:
 
 def recalibrate(model: Model, held_out: list[Document]) -> None:
     """Out of fold, the teacher's labels flatter the model."""
-    for rounds, parameters in enumerate(model.parameters[1:], start=1):
-        for given, name in (None, "relations.found"), ("entities", "relations.entities"):
+    stages = [(1, "rounds", ""), (2, "rounds", ""), (2, "joint", "joint.")]
+    for rounds, inference, stage in stages:
+        parameters = model.parameters[rounds]
+        for given, name in (
+            (None, f"{stage}relations.found"),
+            ("entities", f"{stage}relations.entities"),
+        ):
             parameters.curves[name] = calibration_curve(np.zeros(0), np.zeros(0, bool))
-            guesses = model.extract(held_out, rounds=rounds, given=given)
+            guesses = model.extract(held_out, rounds=rounds, given=given, inference=inference)
             outcomes = [
                 (relation.confidence, fact in truth.facts)
                 for truth, guess in zip(map(Items, held_out), guesses, strict=True)
@@ -114,22 +121,32 @@ def training_corpus(corpora: Path) -> list[Document]:
     )
 
 
+def trained(corpora: Path) -> Model:
+    corpus = training_corpus(corpora)
+    model = train(
+        corpus, ontologies=[ONTOLOGY], features=FEATURES, rounds=2, base=False, progress=report
+    )
+    for scores in model.reports:
+        print(scores.headline())
+    model.recipe.fingerprints = sorted(map(fingerprint, corpus))
+    return model
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("-o", dest="output", type=Path, required=True)
+    parser.add_argument("--weights", type=Path, help="keep this model's, after an edit to a rule")
     arguments = parser.parse_args()
-    corpus = training_corpus(arguments.corpora)
-    features = HERE / "features.toml"
-    model = train(
-        corpus, ontologies=[ONTOLOGY], features=features, rounds=2, base=False, progress=report
-    )
-    for scores in model.reports:
-        print(scores.headline())
-    model.recipe.named_only = True
+    model = load(arguments.weights) if arguments.weights else trained(arguments.corpora)
+    features = read_feature_set(FEATURES)
+    model.recipe.features, model.recipe.named_only = features, True
+    model = model.with_ontologies(ONTOLOGY)
     for parameters in model.parameters[1:]:
         parameters.choices["mentions.found"] = MENTION_THRESHOLD
-    model.recipe.fingerprints = sorted(map(fingerprint, corpus))
+        for name in parameters.choices:
+            if name.startswith(("relations.", "joint.relations.")):
+                parameters.choices[name] = features.certainty
     recalibrate(model, in_general_terms(docred(arguments.corpora / "redocred/dev.json")))
     model.save(arguments.output)
 

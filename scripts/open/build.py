@@ -43,7 +43,7 @@ STARTING_WEIGHTS = {
     **{"shorter": 0.0, "longer": -1.0, "same_head": 0.0, "other_number": -4.0},
     **{"lost_capital": -2.0, "other_words": -4.0, "sentence_context": 4.0, "document_context": 2.0},
     **{"tied": 2.0, "coherence": 1.0, "established": 1.5, "contradicted": -5.0},
-    **{"fitting_class": 0.5, "other_class": -2.0},
+    **{"fitting_class": 0.5, "other_class": -2.0, "slip": 2.5},
 }
 PENALTY = 30.0
 Labelled = tuple[list[int], str, tuple[str, str], list[Step]]
@@ -72,7 +72,7 @@ def train_labeller(paths: list[Labelled]) -> patterns.Labeller:
         len(numbers),
         len(patterns.LABELS),
     )
-    states, transitions = crfsuite.train(data, {"c1": 0.02, "c2": 0.7, "max_iterations": 200})
+    states, transitions = crfsuite.train(data, {"c1": 0.3, "c2": 0.7, "max_iterations": 200})
     kept = {name: states[row].round(3).tolist() for name, row in numbers.items() if name}
     return patterns.Labeller(
         {n: w for n, w in kept.items() if any(w)}, transitions.round(3).tolist()
@@ -80,7 +80,10 @@ def train_labeller(paths: list[Labelled]) -> patterns.Labeller:
 
 
 def joint_weights(paths: list[Labelled]) -> dict[str, float]:
-    """Which of its options is a path's pattern, with the CRF and the signatures out of fold."""
+    """Which pattern and subject are a path's own, with the CRF and the signatures out of fold.
+
+    The rivals of the subject are imagined namesakes, one of each other class.
+    """
     schema = Knowledge([], sorted({name for path in paths for name in path[2] if name})).schema
     rows, right, offered = [], 0, 0
 
@@ -98,15 +101,13 @@ def joint_weights(paths: list[Labelled]) -> dict[str, float]:
             if sum(chance for _, chance in options) >= OpenSettings().threshold:
                 right, offered = right + (options[0][0] == wanted), offered + 1
             if wanted in dict(options):
+                subject, target = signature(classes)
                 rows += [
-                    (
-                        1,
-                        math.log(p),
-                        signatures.score(words, *signature(classes)),
-                        number,
-                        words == wanted,
-                    )
+                    (1, math.log(p), signatures.score(words, rival, target), number, own)
                     for words, p in options
+                    for rival in range(len(schema.classes))
+                    if subject >= 0
+                    for own in [(words, rival) == (wanted, subject)]
                 ]
     wanted_count = sum(any(tags) for tags, *_ in paths)
     print(f"Paths, out of fold: precision {right / offered:.1%}, recall {right / wanted_count:.1%}")

@@ -105,7 +105,7 @@ def test_independent_labels_reach_the_optimum_of_their_objective():
     dense = np.column_stack([np.ones(600), random.random((600, 5)) < 0.4]).astype(np.float32)
     offset = random.normal(size=(600, 3))
     targets = random.random((600, 3)) < expit(dense @ random.normal(size=(6, 3)) + offset)
-    examples = logistic.Examples(sparse.csr_array(dense), targets, offset)
+    examples = logistic.Examples(sparse.csr_array(dense), targets, offset, np.ones(600, bool))
     weights, _ = logistic.train(examples, {"c1": 0, "c2": 1, "max_iterations": 200})
     gradient = dense.T @ (expit(dense @ weights + offset) - targets) + 2 * weights
     assert np.abs(gradient).max() < 0.5 < np.abs(weights).max()

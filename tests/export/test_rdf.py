@@ -136,7 +136,9 @@ def test_the_evidence_vocabulary_defines_exactly_the_terms_in_use():
 @pytest.mark.parametrize("link", ["D003920", "MESH:D003920", "Mission:_Impossible", "http://a b"])
 def test_a_link_that_is_no_iri_is_an_identifier(link):
     graph = to_graph([replace(STORY, entities=[Entity("b", link=link)])], Terms())
-    assert graph.value(DOC.Acme, DCTERMS.identifier) == Literal(link)
+    node = graph.value(DOC.Ada, EX.worksFor)
+    assert node.startswith("urn:iobie:entity:id/")
+    assert graph.value(node, DCTERMS.identifier) == Literal(link)
 
 
 def test_a_literal_that_is_a_subject_gets_a_node():

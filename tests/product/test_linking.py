@@ -56,7 +56,7 @@ def test_a_type_signature_alone_tells_namesakes_apart(english, rules):
 
 PEOPLE = """
 ex:ada a gen:Person ; rdfs:label "Ada Lovelace" . ex:j a gen:Person ; rdfs:label "John Smith" .
-ex:who a gen:Organization ; rdfs:label "World Health Organization" .
+ex:wto a gen:Organization ; rdfs:label "World Trade Organization" .
 ex:m1 a gen:Place ; rdfs:label "Marston" ; ex:near ex:oxford . ex:m2 a gen:Place ; rdfs:label "Marston" .
 ex:oxford a gen:Place ; rdfs:label "Oxford" .
 """
@@ -68,7 +68,7 @@ ex:oxford a gen:Place ; rdfs:label "Oxford" .
         ("In 1843 Lovelace published her notes.", "Lovelace", "ada"),
         ("In 1843 Lovelace published her notes.", "her", "ada"),
         ("The notes were written by Ada Lovelase.", "Ada Lovelase", "ada"),
-        ("She worked for the WHO in Geneva.", "WHO", "who"),
+        ("She worked for the WTO in Geneva.", "WTO", "wto"),
         ("He moved from Oxford to Marston.", "Marston", "m1"),
         ("He lives in Marston.", "Marston", ""),
         ("Jane Smith is a chemist. Smith lives in Leeds.", "Smith", ""),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 from rapidfuzz import fuzz, process, utils
+from rapidfuzz.distance import OSA
 
 from iobie_py.arrays import Ints
 from iobie_py.knowledge import Knowledge, Schema
@@ -25,6 +26,7 @@ from iobie_py.knowledge.directory import (
 from iobie_py.knowledge.phrases import fold
 
 _MOST_NAMESAKES = 30
+_LEAST_SLIPPED = 9  # letters
 _MOST_COMPARED, _MOST_NEAR, _LEAST_NEAR = 150, 6, 55
 
 
@@ -49,6 +51,7 @@ class NameMatch(NamedTuple):
     popularity: float
     similarity: float
     near: float
+    slip: float  # one letter of a long name is wrong
     runner_up: float  # how much more similar another candidate is
     person_part: float
     acronym: float
@@ -106,7 +109,10 @@ class Catalogue:
             if entity not in found or _closeness(match) > _closeness(found[entity]):
                 found[entity] = match
         best = max((match.similarity for match in found.values()), default=0)
-        return {e: m._replace(runner_up=best - m.similarity) for e, m in found.items()}
+        return {
+            e: m if m.person_part or m.acronym else m._replace(runner_up=best - m.similarity)
+            for e, m in found.items()
+        }
 
     def _rows(self, text: str, words: tuple[str, ...]) -> Iterator[int]:
         blocks = self.directory.blocks
@@ -161,6 +167,9 @@ class Catalogue:
             popularity=math.log1p(min(high - low, 20)) * (not uses),
             similarity=0.8 if part or acronym else similarity,
             near=max(similarity - 0.85, 0) / 0.15,
+            slip=not variant
+            and len(name) >= _LEAST_SLIPPED
+            and OSA.distance(fold(name), fold(text)) == 1,
             runner_up=0,
             person_part=part,
             acronym=acronym,

@@ -17,6 +17,7 @@ from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.paths import column
 
 _OBJECTS = "obj", "iobj", "obl", "nmod", "xcomp", "appos"
+_PARTICLES = "up", "down", "out", "off", "away", "back", "over", "on", "in"
 _NOUNS = "NOUN", "PROPN"
 _MOST_NOUNS = 2  # between the predicate and the object
 _MOST_CONJUNCTS = 30
@@ -77,7 +78,8 @@ class PathFinder:
         origin, objects = self._origin(verb), tree.children(verb, "obj")
         reduced = word.tag == "VBN" and not (objects or tree.children(verb, "aux", "nsubj"))
         passive = self.clauses.is_passive(verb) or reduced
-        particles = [self.words[token].lower for token in tree.children(verb, "prt")]
+        adverbs = (self.words[t].lower for t in tree.children(verb, "prt", "advmod") if t > verb)
+        particles = [adverb for adverb in adverbs if adverb in _PARTICLES][:1]
         complements = tree.children(verb, "obj", "ccomp", "xcomp")
         lead = Step(
             " ".join([word.lower if passive else word.lemma, *particles]),
@@ -89,15 +91,17 @@ class PathFinder:
         for child in tree.children(verb, *_OBJECTS):
             before = (lead, *beside) if tree.role_of(child) == "obl" else (lead,)
             for target, steps in self._down(child, before, _MOST_NOUNS):
-                yield from self._joined(subjects, target, origin, steps)
+                yield from self._joined(verb, subjects, target, origin, steps)
         if not objects and not passive and tree.role_of(verb) == "relcl":
             for target in self.clauses.direct_objects(verb):
-                yield from self._joined(subjects, target, origin, (lead, self._end(target, "gap")))
+                yield from self._joined(
+                    verb, subjects, target, origin, (lead, self._end(target, "gap"))
+                )
 
     def _from_copula(self, token: int) -> Iterator[Path]:
         subjects, lead = self._subjects(token), (_BE,)
         for target, steps in self._down(token, lead, _MOST_NOUNS, "predicate"):
-            yield from self._joined(subjects, target, self._origin(token), steps)
+            yield from self._joined(token, subjects, target, self._origin(token), steps)
 
     def _from_noun(self, noun: int) -> Iterator[Path]:
         """Of "Ada, the founder of Acme", "founder Ada" and "Bob's sister Ada"."""
@@ -109,10 +113,12 @@ class PathFinder:
         owners = tree.children(noun, "poss") or tree.children(described[0], "poss") * title
         if owners:
             steps = Step("have", "VB", "verb"), self._step(noun), self._end(described[0])
-            yield from self._joined(owners, described[0], POSSESSIVE, steps)
+            yield from self._joined(noun, owners, described[0], POSSESSIVE, steps)
         elif tree.role_of(noun) != "obl":  # "served as" has a verb of its own
             for target, found in self._down(noun, (_BE,), 1, "predicate", marked=False):
-                yield from self._joined(described, target, TITLE if title else APPOSITION, found)
+                yield from self._joined(
+                    noun, described, target, TITLE if title else APPOSITION, found
+                )
 
     def _down(
         self,
@@ -128,9 +134,14 @@ class PathFinder:
         nominal = self.named[token] or word.pos in (*_NOUNS, "NUM") or word.pronoun
         if not (nominal or (role and word.pos in ("ADJ", "VERB"))):
             return
-        markers = [self.words[child].lower for child in tree.children(token, "case") * marked]
+        cases = tree.children(token, "case") * marked
+        markers = [
+            self.words[child].lower for child in cases if child < token and not self.named[child]
+        ]
         before += (Step(" ".join(markers), "IN", "case"),) * bool(markers)
-        if nominal:
+        # "The son" is no argument where the text says "the son of Ada".
+        below = () if self.named[token] else tree.children(token, "nmod")
+        if nominal and not any(self.clauses.markers(child) == ["of"] for child in below):
             yield token, (*before, self._end(token, role))
         if nouns and not self.named[token]:
             through = *before, self._step(token, role)
@@ -139,13 +150,13 @@ class PathFinder:
                     yield from self._down(child, through, nouns - 1)
 
     def _joined(
-        self, subjects: list[int], target: int, origin: str, steps: tuple[Step, ...]
+        self, predicate: int, subjects: list[int], target: int, origin: str, steps: tuple[Step, ...]
     ) -> Iterator[Path]:
         # A coordinated predicate noun has paths of its own.
         alone = steps[-1].role == "predicate" and origin not in (APPOSITION, TITLE)
         targets = [target] if alone else self.clauses.conjuncts(target)[:_MOST_CONJUNCTS]
         for first in subjects:
-            for subject in self.clauses.conjuncts(first)[:_MOST_CONJUNCTS]:
+            for subject in self.clauses.partners(first, predicate)[:_MOST_CONJUNCTS]:
                 if not self.named[subject]:  # in "her sister, Ada" the name hangs below
                     below = self.tree.children(subject, "appos", "flat")
                     subject = next((token for token in below if self.named[token]), subject)

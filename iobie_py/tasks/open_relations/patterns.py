@@ -66,7 +66,7 @@ def features(origin: str, steps: Sequence[Step]) -> Iterator[list[str]]:
         found = [f"at {place} of {outline}", f"{role} {len(steps) - place} from the end"]
         if place == 0:
             found += [
-                *(f"verb {verb.word}", f"tag {verb.tag}", f"origin {origin}"),
+                *(f"tag {verb.tag}", f"origin {origin}"),
                 *(f"origin {origin} {verb.tag}", f"origin {origin} to {kind}"),
                 *(f"with {verb.note} {outline}", f"to {kind} {outline}", f"markers {markers}"),
                 *(f"end {end.note} {end.role}", f"end {kind} {end.tag}", f"end {end.word}"),

@@ -36,7 +36,15 @@ class NounPhrases:
             end += 1
         for start, stop in noun_chunks(tuple(self.words[t].tag for t in range(first, end))):
             start, stop = start + first, stop + first
-            if start <= token < stop and (predicate or self.informative[start:stop].any()):
+            whole = (
+                not self.words[start].word.startswith("-")
+                and self.words[max(start - 1, 0)].word != "-"
+            )
+            if (
+                whole
+                and start <= token < stop
+                and (predicate or self.informative[start:stop].any())
+            ):
                 return tokens.start.item(start), tokens.end.item(stop - 1)
         return None
 
