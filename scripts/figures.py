@@ -59,15 +59,23 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 class Figures:
     def __init__(self, corpora: Path, folder: Path) -> None:
+        self.corpora = corpora
         self.folder, self.read = folder, cache(lambda path: list(read(corpora / path)))
         folder.mkdir(parents=True, exist_ok=True)
 
-    def model(self, name: str, documents: list[Document], toml: str = "", **options: Any) -> Model:
+    def model(
+        self,
+        name: str,
+        documents: list[Document],
+        toml: str = "",
+        extends: str = "default",
+        **options: Any,
+    ) -> Model:
         path = self.folder / f"{name}.iobie"
         if not path.exists():
             if toml:
                 options["features"] = path.with_suffix(".toml")
-                options["features"].write_text(f'extends = "default"\n{toml}')
+                options["features"].write_text(f'extends = "{extends}"\n{toml}')
             start = time.perf_counter()
             model = train(documents, **{"base": False} | options)
             kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
@@ -88,6 +96,12 @@ class Figures:
         for corpus, given, measures in REPORTED:
             reports = evaluate(self.read(SPLITS[corpus][1]), self.default(corpus), given=given)
             rows += [[corpus, given or "", m, *map(MEASURES[m], reports)] for m in measures]
+            trained_on = {document.id for document in self.read(SPLITS[corpus][0])}
+            unseen = [d for d in self.read(SPLITS[corpus][1]) if d.id not in trained_on]
+            if len(unseen) < reports[0].documents:  # four GUM documents are in both splits
+                clean = evaluate(unseen, self.default(corpus), given=given)
+                name = f"{corpus}, {len(unseen)} unseen"
+                rows += [[name, given or "", m, *map(MEASURES[m], clean)] for m in measures]
             if not given:
                 errors = reports[-1].mention_calibration_error, reports[-1].fact_calibration_error
                 seconds, megabytes = json.loads((self.folder / f"{corpus}.json").read_text())

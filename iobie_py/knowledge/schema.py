@@ -78,7 +78,7 @@ class Schema:
 
     @cached_property
     def is_person(self) -> Flags:
-        """For each class, and the unknown one: whether it, or an ancestor, is named as people are."""
+        """For each class, and the unknown one: whether its name, or an ancestor's, is of people."""
         known = lexicon()
 
         def personal(name: str) -> bool:

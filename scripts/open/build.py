@@ -43,7 +43,8 @@ STARTING_WEIGHTS = {
     **{"shorter": 0.0, "longer": -1.0, "same_head": 0.0, "other_number": -4.0},
     **{"lost_capital": -2.0, "other_words": -4.0, "sentence_context": 4.0, "document_context": 2.0},
     **{"tied": 2.0, "coherence": 1.0, "established": 1.5, "contradicted": -5.0},
-    **{"fitting_class": 0.5, "other_class": -2.0, "slip": 2.5},
+    **{"fitting_class": 0.5, "other_class": -2.0, "slip": 2.5, "short_form": -2.0},
+    **{"same_stems": 1.0, "covered": 0.0, "all_covered": 0.0, "many_names": 0.0},
 }
 PENALTY = 30.0
 Labelled = tuple[list[int], str, tuple[str, str], list[Step]]

@@ -57,7 +57,8 @@ def test_a_type_signature_alone_tells_namesakes_apart(english, rules):
 PEOPLE = """
 ex:ada a gen:Person ; rdfs:label "Ada Lovelace" . ex:j a gen:Person ; rdfs:label "John Smith" .
 ex:wto a gen:Organization ; rdfs:label "World Trade Organization" .
-ex:m1 a gen:Place ; rdfs:label "Marston" ; ex:near ex:oxford . ex:m2 a gen:Place ; rdfs:label "Marston" .
+ex:m1 a gen:Place ; rdfs:label "Marston" ; ex:near ex:oxford .
+ex:m2 a gen:Place ; rdfs:label "Marston" .
 ex:oxford a gen:Place ; rdfs:label "Oxford" .
 """
 

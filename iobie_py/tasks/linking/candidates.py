@@ -25,6 +25,7 @@ class InContext(NamedTuple):
     coherence: float  # of its words with theirs
     established: float  # the document names it beyond doubt elsewhere
     contradicted: float  # the chain has a fuller name, which is not one of its names
+    short_form: float  # only the acronym matches, and not what the document says it stands for
     fitting_class: float
     other_class: float
 
@@ -53,25 +54,29 @@ def feature_matrix(candidates: Sequence[Candidate]) -> Floats:
     return matrix
 
 
-def queries(mentions: Mentions) -> dict[int, str]:
-    """The text to look up for each mention that may be a name; an acronym goes by its long form."""
+def queries(mentions: Mentions) -> dict[int, list[str]]:
+    """The texts to look up for each mention that may be a name: any long form, then its own."""
     tokens, first, end = mentions.tokens, mentions.first, mentions.end
     rows = np.flatnonzero((tokens["pronoun"][mentions.head] == 0) & (end - first <= _LONGEST_NAME))
-    defined = np.where(end - first == 1, long_forms(tokens)[first], -1)
-    source = np.where(defined >= 0, locate(end - 1, defined), -1)
-    source = np.where(source >= 0, source, np.arange(len(mentions)))[rows]
-    spans = mentions.spans.characters[mentions.rows[source]].tolist()
-    return {
-        row: " ".join(tokens.texts[document][start:stop].split())
+    spans = mentions.spans.characters[mentions.rows[rows]].tolist()
+    found = {
+        row: [" ".join(tokens.texts[document][start:stop].split())]
         for row, document, (start, stop) in zip(
             rows.tolist(), mentions.document[rows].tolist(), spans, strict=True
         )
     }
+    defined = np.where(end - first == 1, long_forms(tokens)[first], -1)
+    source = np.where(defined >= 0, locate(end - 1, defined), -1)
+    for row in np.flatnonzero(source >= 0).tolist():
+        if row in found and source.item(row) in found:
+            found[row].insert(0, found[source.item(row)][-1])
+    return found
 
 
 class CandidateFinder:
     def __init__(self, mentions: Mentions, entity: Ints) -> None:
-        self.mentions, self.entity, self.queries = mentions, entity.tolist(), queries(mentions)
+        self.mentions, self.entity, self.texts = mentions, entity.tolist(), queries(mentions)
+        self.queries = {row: texts[0] for row, texts in self.texts.items()}
         self.named = mention_rules.named_rows(mentions)
         self.barred = set(
             zip(*(side.tolist() for side in mention_rules.forbidden(mentions)), strict=True)
@@ -124,6 +129,7 @@ class CandidateFinder:
                     *general[meaning],
                     bool(named_by.get(meaning, set()) - {self.queries[row]}),
                     self._contradicted(row, meaning),
+                    known not in catalogue.matches(self.queries[row]),
                     *self._class_fit(row, catalogue.classes.item(known)),
                 )
                 own_individual = known if catalogue.counts is None else -1
@@ -143,6 +149,8 @@ class CandidateFinder:
         found: dict[str, tuple[Meaning, NameMatch]] = {}
         for catalogue in catalogues if row in self.queries else ():
             matches = catalogue.matches(self.queries[row])
+            for text in self.texts[row][1:]:
+                matches = {k: m for k, m in catalogue.matches(text).items() if m.variant} | matches
             if matches and catalogue.counts is None:
                 spelt = any(match.label for match in matches.values())
                 ruled = self.mentions.individual.item(row) >= 0

@@ -1,6 +1,7 @@
 """Known entities, from an ontology or from a corpus's links, and the ones that a name may mean."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ from iobie_py.knowledge.directory import (
 )
 from iobie_py.knowledge.phrases import fold
 
+_ENDING = re.compile(
+    r"(?<=\w{4})(ation|ical|icity|ism|sis|tic|ing|ion|ive|ian|ous|al|ar|ed|ia|ic|[aey])$"
+)
 _MOST_NAMESAKES = 30
 _LEAST_SLIPPED = 9  # letters
 _MOST_COMPARED, _MOST_NEAR, _LEAST_NEAR = 150, 6, 55
@@ -61,6 +65,10 @@ class NameMatch(NamedTuple):
     other_number: float
     lost_capital: float
     other_words: float
+    same_stems: float
+    covered: float  # the share of the mention's stems that any of the entity's names has
+    all_covered: float
+    many_names: float
 
 
 @dataclass(eq=False)
@@ -77,6 +85,7 @@ class Catalogue:
 
     def __post_init__(self) -> None:
         self.matches = lru_cache(1 << 16)(self._matches)
+        self._vocabulary = lru_cache(1 << 14)(self._stems_of)
         self.context = lru_cache(1 << 14)(self.directory.context)
 
     @classmethod
@@ -140,6 +149,11 @@ class Catalogue:
             )
             yield from (rows.item(place) for _, _, place in near)
 
+    def _stems_of(self, entity: int) -> tuple[set[str], int]:
+        first, end = self.owner.searchsorted(np.array([entity, entity + 1], self.owner.dtype))
+        names = self.text.at(np.arange(first, min(end, first + _MOST_COMPARED)))
+        return _stems(word for name in names for word in name_words(name)), len(names)
+
     def _likeliest(self, rows: Column) -> list[int]:
         if len(rows) > _MOST_NAMESAKES:
             low, high = self.directory.ties.bounds(self.owner[rows])
@@ -158,6 +172,8 @@ class Catalogue:
         part = person and len(words) == 1 < len(theirs) and words[0] in (theirs[0], theirs[-1])
         acronym = text.isupper() and "".join(words) == "".join(word[0] for word in theirs)
         low, high = self.directory.ties.bounds(entity)
+        stems, (vocabulary, name_count) = _stems(words), self._vocabulary(entity)
+        covered = len(stems & vocabulary) / len(stems) * (not variant and uses > 0)
         return NameMatch(
             bias=1,
             label=spelt and not uses,
@@ -179,6 +195,10 @@ class Catalogue:
             other_number=_numbers(words) != _numbers(theirs),
             lost_capital=text.islower() and not name.islower() and not uses,
             other_words=_unlike_words(these, those) * (not acronym),
+            same_stems=not variant and stems == _stems(theirs),
+            covered=covered,
+            all_covered=covered == 1,
+            many_names=math.log(name_count) * (not variant and uses > 0),
         )
 
 
@@ -199,6 +219,10 @@ def _rarest(rows: Column, blocks: Iterable[slice]) -> Ints:
         if 0 < block.stop - block.start <= _MOST_COMPARED - len(taken):
             taken = np.append(taken, rows[block])
     return np.unique(taken) if len(taken) else taken
+
+
+def _stems(words: Iterable[str]) -> set[str]:
+    return {_ENDING.sub("", word.replace("ae", "e")) for word in words}
 
 
 def _numbers(words: Iterable[str]) -> Counter[str]:

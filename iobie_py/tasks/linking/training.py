@@ -49,9 +49,9 @@ class LinkedCorpus:
         seen: dict[str, set[int]] = defaultdict(set)
         rows_of: dict[str, list[int]] = defaultdict(list)
         named: dict[int, dict[str, None]] = defaultdict(dict)
-        for row, name in self.names.items():
+        for row, texts in self.names.items():
             if self.owners[row] in documents:
-                seen[fold(name)].add(self.owners[row])
+                seen[fold(texts[-1])].add(self.owners[row])
                 if link := self.links[row]:
                     rows_of[link].append(row)
                     named[self.owners[row]][link] = None
@@ -60,8 +60,8 @@ class LinkedCorpus:
         for link, rows in rows_of.items():
             uses: dict[str, set[int]] = defaultdict(set)
             for row in rows:
-                uses[fold(self.names[row])].add(self.owners[row])
-            spellings = {fold(self.names[row]): self.names[row] for row in reversed(rows)}
+                uses[fold(self.names[row][-1])].add(self.owners[row])
+            spellings = {fold(self.names[row][-1]): self.names[row][-1] for row in reversed(rows)}
             types = Counter(self.gold.sources[row].type for row in rows)
             words = Counter(word for row in rows for word in self.words[row])
             ties = Counter(
