@@ -8,11 +8,13 @@ Models are kept in the cache folder, so an interrupted run goes on where it stop
 
 import argparse
 import json
+import os
 import random
-import resource
+import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -57,6 +59,13 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
+def megabytes_in_use() -> int:
+    """Of this process and its workers together."""
+    own = str(os.getpid())
+    listed = subprocess.check_output(["ps", "-o", "rss=", "--pid", own, "--ppid", own])
+    return sum(map(int, listed.split())) // 1024
+
+
 class Figures:
     def __init__(self, corpora: Path, folder: Path) -> None:
         self.corpora = corpora
@@ -76,10 +85,12 @@ class Figures:
             if toml:
                 options["features"] = path.with_suffix(".toml")
                 options["features"].write_text(f'extends = "{extends}"\n{toml}')
-            start = time.perf_counter()
-            model = train(documents, **{"base": False} | options)
-            kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            cost = [round(time.perf_counter() - start), round(kilobytes / 1024)]
+            start, sizes = time.perf_counter(), [0]
+            with ThreadPoolExecutor() as pool:
+                training = pool.submit(train, documents, **{"base": False} | options)
+                while not wait([training], timeout=0.5).done:
+                    sizes.append(megabytes_in_use())
+            model, cost = training.result(), [round(time.perf_counter() - start), max(sizes)]
             path.with_suffix(".json").write_text(json.dumps(cost))
             model.save(path)
         return load(path)

@@ -4,7 +4,8 @@
     scripts/linking_figures.py CORPORA [SECTION...] [--cache FOLDER]
 
 The biographies' paragraphs are numbered from 0. The even ones were used in development, so every
-figure and sample comes from the odd ones.
+figure and sample comes from the odd ones. Samples also pass over read_biographies.txt, which lists
+the paragraphs of earlier samples.
 """
 
 import argparse
@@ -167,8 +168,9 @@ def ablations(figures: Figures) -> None:
 
 
 def samples(figures: Figures) -> None:
-    """Print random closed and open facts, each under its paragraph."""
-    model, (documents, _) = load(), biographies(figures)
+    """Print random closed and open facts, each under its paragraph, from those not yet read."""
+    model, read = load(), Path(__file__).with_name("read_biographies.txt").read_text().split()
+    documents = [document for document in biographies(figures)[0] if document.id not in read]
     found = list(model.extract(documents, open=True))
     sentences = model.preprocessor(documents).sentence[-1] + 1
     drawn = defaultdict(list)

@@ -5,18 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Ints, locate, rank_in_group
+from iobie_py.arrays import Flags, Ints, locate
 from iobie_py.crf.lattice import Lattice
 from iobie_py.evaluation import conll_f1
-from iobie_py.preprocess.keys import among, combine, number_keys
+from iobie_py.preprocess.keys import combine, number_keys
 from iobie_py.tasks import skip_mention
 from iobie_py.tasks.clustering import cluster
+from iobie_py.tasks.habits import with_habits
 from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View, settle
 from iobie_py.tasks.settings import CoreferenceSettings
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Mentions, Pairs
-
-_PLAUSIBLE = 0.08
 
 
 class Coreference:
@@ -59,28 +58,9 @@ class Coreference:
         if self.problems:
             chance = skip_mention.probabilities(lattices, self.settings)[:, 1]
             fresh = Links(self.pairs.a, self.pairs.b, np.ones(len(chance), np.int64), chance)
-            if self.settings.phrases_by_class:
-                fresh = _by_class(self.mentions, fresh)
+            if self.settings.prose_habits:
+                fresh = with_habits(self.mentions, fresh)
         return group(self.view, self.mentions, fresh, self.learner, self.settings)
-
-
-def _by_class(mentions: Mentions, links: Links) -> Links:
-    """What a corpus with few definite phrases and coordinations cannot teach."""
-    anaphor = column(mentions, "is_anaphor") != 0
-    phrase = anaphor & (column(mentions, "head.pronoun") == 0)
-    a, b = links.source, links.target
-    links = links.only(~(phrase[a] | phrase[b]) | (mentions.likeness[a] == mentions.likeness[b]))
-    a, b, _, chance = links
-    recent = phrase[b] & ~anaphor[a] & (mentions.sentence[b] - mentions.sentence[a] <= 1)
-    best = recent & (rank_in_group(b, -chance * recent) == 0) & (chance >= _PLAUSIBLE)
-    # In "Bob and his wife", it is Bob's wife, whoever the text is about.
-    tokens, first = mentions.tokens, mentions.first[b]
-    paired = among(tokens["lower"][first - 1], "and") & among(tokens["tag"][first], "PRP$")
-    paired &= among(tokens["dep"][tokens.head[first]], "conj") & ~anaphor[a]
-    paired &= (mentions.sentence[a] == mentions.sentence[b]) & (chance >= _PLAUSIBLE / 8)
-    paired &= mentions.likeness[a] == mentions.likeness[b]
-    paired &= rank_in_group(b, -(a + 1) * paired) == 0
-    return links._replace(confidence=np.maximum(chance, np.maximum(0.5 * best, 0.99 * paired)))
 
 
 def group(

@@ -67,7 +67,7 @@ class CoreferenceSettings(PairSettings):
     far_distance: Count = 0
     sieve: str | None = None
     pronoun_antecedents: bool = True
-    phrases_by_class: bool = False  # "the company" goes to a recent name of its class
+    prose_habits: bool = False
     clustering: Literal["best-antecedent", "agglomerative"] = "best-antecedent"
 
     def used(self) -> list[str]:
@@ -105,7 +105,7 @@ class JointSettings(Struct, forbid_unknown_fields=True):
 
 
 class OpenSettings(Struct, forbid_unknown_fields=True):
-    threshold: Probability = 0.6
+    threshold: Probability = 0.62
     min_count: Count = 0  # uses of a pattern; 0 suits it to the size of the corpus
     pipeline: bool = False  # take the CRF's best pattern alone
     types: bool = True

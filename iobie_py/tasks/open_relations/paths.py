@@ -73,7 +73,10 @@ class PathFinder:
 
     def _from_verb(self, verb: int) -> Iterator[Path]:
         tree, word = self.tree, self.words[verb]
-        if not (subjects := self._subjects(verb)):
+        misread = (
+            word.tag in ("VB", "VBN", "VBP") and not word.supersense and word.lower == word.lemma
+        )
+        if misread or not (subjects := self._subjects(verb)):
             return
         origin, objects = self._origin(verb), tree.children(verb, "obj")
         reduced = word.tag == "VBN" and not (objects or tree.children(verb, "aux", "nsubj"))
@@ -111,6 +114,8 @@ class PathFinder:
             return
         title = tree.role_of(noun) in ("compound", "nmod") or bool(tree.children(noun, "flat"))
         owners = tree.children(noun, "poss") or tree.children(described[0], "poss") * title
+        if owners and self.words[min(noun + 1, len(self.named) - 1)].word == "-":
+            return  # a brother-in-law is no brother
         if owners:
             steps = Step("have", "VB", "verb"), self._step(noun), self._end(described[0])
             yield from self._joined(noun, owners, described[0], POSSESSIVE, steps)

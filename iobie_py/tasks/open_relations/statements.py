@@ -18,6 +18,7 @@ from iobie_py.tasks.settings import OpenSettings
 from iobie_py.templates.tables import Mentions
 
 _WORTH_KEEPING = 0.3
+_NEVER_PEOPLE = "group", "location", "time", "event"
 
 
 class Argument(Struct, array_like=True, frozen=True):
@@ -74,16 +75,35 @@ def in_documents(
     finder, phrases = PathFinder(tokens, np.array(owner, np.int64) >= 0), NounPhrases(tokens, owner)
     subjects = [page_subject(document, schema) for document in documents]
 
+    leading = {
+        (tokens.document.item(token), mentions[owner[token]].entity)
+        for token in np.flatnonzero(
+            finder.tree.has_role("nsubj") & (tokens["pronoun"] == 0)
+        ).tolist()
+        if owner[token] >= 0
+    }
+
     def argument(token: int) -> Argument | None:
         pronoun = finder.words[token].pronoun
         if pronoun and not settings.pronouns:
             return None
-        if owner[token] >= 0:
-            return Argument(mentions[owner[token]].span, mentions[owner[token]].entity)
-        subject = subjects[tokens.document.item(token)]
-        if pronoun in ("he", "she") and subject is not None:
-            return Argument((tokens.start.item(token), tokens.end.item(token)), subject)
-        return None
+        number, span = (
+            tokens.document.item(token),
+            (tokens.start.item(token), tokens.end.item(token)),
+        )
+        mention = mentions[owner[token]] if owner[token] >= 0 else None
+        if pronoun in ("he", "she") and subjects[number] is not None:
+            # Someone who is only ever named in passing is seldom what "he" means on a titled page.
+            titled = "title" in documents[number].meta and finder.tree.role_of(token) == "nsubj"
+            if mention is None:
+                return Argument(span, subjects[number])
+            if (
+                titled
+                and mention.entity != subjects[number]
+                and (number, mention.entity) not in leading
+            ):
+                return None
+        return mention and Argument(mention.span, mention.entity)
 
     found: list[list[Statement]] = [[] for _ in documents]
     paths = finder.paths(np.ones(len(tokens), bool))
@@ -93,8 +113,17 @@ def in_documents(
         if target is None and (span := phrases.at(path.object, path.steps[-1].role == "predicate")):
             target = Argument(span, None)
         if subject and target and subject.entity != target.entity:
+            kind = mentions[owner[path.subject]].type if owner[path.subject] >= 0 else None
+            if kind and not _may_describe(path, schema.nature(kind) == "person"):
+                continue
             found[tokens.document.item(path.object)].append(Statement(subject, target, options))
     return found
+
+
+def _may_describe(path: Path, person: bool) -> bool:
+    """A wrong parse makes a town a daughter, or a man a school."""
+    sense = next((s.note.rpartition(":")[2] for s in path.steps if s.role == "predicate"), "")
+    return sense not in (_NEVER_PEOPLE if person else ("person",)) or path.steps[1].role == "case"
 
 
 def page_subject(document: Document, schema: Schema) -> str | None:
