@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from iobie_py.errors import IobieError
     from iobie_py.formats import read
     from iobie_py.model import Model, load
+    from iobie_py.runs.store import Store
     from iobie_py.training import train
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Mention",
     "Model",
     "Relation",
+    "Store",
     "evaluate",
     "explain",
     "feature",
@@ -28,7 +30,7 @@ __all__ = [
     "train",
 ]
 # Lightest first: `iobie --help` and training workers should not have to import spaCy.
-_HOMES = ("document", "errors", "formats", "api", "model", "training")
+_HOMES = ("document", "errors", "formats", "api", "model", "training", "runs.store")
 
 
 def __getattr__(name: str) -> Any:

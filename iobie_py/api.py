@@ -1,16 +1,18 @@
 """The public functions that span several parts of the package."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 from iobie_py import export
+from iobie_py.batching import identified
 from iobie_py.document import Document, Given, Inference
 from iobie_py.errors import SettingsError
-from iobie_py.evaluation import Report, score
+from iobie_py.evaluation import Evaluation, Report, score
 from iobie_py.explanation import explain
 from iobie_py.knowledge import Knowledge
-from iobie_py.model import Model, Options, batches, identified
+from iobie_py.model import Model, Options
+from iobie_py.parallel import Jobs
 from iobie_py.tasks.open_relations.rules import as_rules
 from iobie_py.templates.registry import feature
 from iobie_py.training import annotated, train
@@ -37,6 +39,19 @@ def evaluate(
 
     With `folds`, further keywords go to `train`.
     """
+    return evaluation(gold, model, folds, predictions, given, rounds, inference, **training).reports
+
+
+def evaluation(
+    gold: Iterable[Document],
+    model: Model | None,
+    folds: int | None,
+    predictions: Iterable[Document] | None,
+    given: Given | None,
+    rounds: int | None,
+    inference: Inference | None,
+    **training: Any,
+) -> Evaluation:
     if sum(source is not None for source in (model, folds, predictions)) != 1:
         raise SettingsError(
             "there must be exactly one thing to evaluate",
@@ -47,44 +62,42 @@ def evaluate(
     documents = list(identified(gold))
     corpus = annotated(documents)
     if predictions is not None:
-        return [score(documents, identified(predictions))]
+        stages = [list(identified(predictions))]
+        return Evaluation(documents, stages, [score(documents, stages[0])])
     if model is not None:
-        options = model.options(rounds, given, inference)
-        return _reports(corpus, by_stage(model, corpus, options), options)
-    if folds is None or not 2 <= folds <= len(corpus):
+        parts = [(model, corpus)]
+    elif folds is None or not 2 <= folds <= len(corpus):
         problem = f"{len(corpus)} documents cannot be split into {folds} folds"
         raise SettingsError(problem, "use at least 2 folds, and no more than there are documents")
-    parts = []
-    training |= {"rounds": rounds} if rounds else {}
-    for fold in range(folds):
-        rest = [document for place, document in enumerate(corpus) if place % folds != fold]
-        fitted = train(rest, given=given, **training)
-        options = fitted.options(None, given, inference)
-        parts.append(by_stage(fitted, corpus[fold::folds], options))
-    return _reports(corpus, _chained(parts), options)
-
-
-def by_stage(model: Model, corpus: Sequence[Document], options: Options) -> list[list[Document]]:
-    """The documents as each round leaves them, and then as any joint inference does."""
-    return _chained(
-        [model.documents(batch, *outcome) for outcome in model.iterate(batch, options)]
-        for batch in batches(corpus)
-    )
-
-
-def _chained(parts: Iterable[list[list[Document]]]) -> list[list[Document]]:
-    return [list(chain(*stage)) for stage in zip(*parts, strict=True)]
-
-
-def _reports(gold: list[Document], stages: list[list[Document]], options: Options) -> list[Report]:
-    reports = [score(gold, found) for found in stages]
+    else:
+        training |= {"rounds": rounds} if rounds else {}
+        parts = [
+            (
+                train(
+                    [d for n, d in enumerate(corpus) if n % folds != fold], given=given, **training
+                ),
+                corpus[fold::folds],
+            )
+            for fold in range(folds)
+        ]
+    options = parts[0][0].options(rounds, given, inference)
+    found = (own for fitted, part in parts for own in by_stage(fitted, part, options))
+    stages = list(map(list, zip(*found, strict=True)))
+    reports = [score(corpus, stage) for stage in stages]
     reports[-1].joint = options.inference == "joint"
-    return reports
+    return Evaluation(corpus, stages, reports)
 
 
-def mine_patterns(
-    documents: Iterable[str | Document], model: Model, *, jobs: int | None = 1
-) -> str:
+def by_stage(
+    model: Model, documents: Iterable[str | Document], options: Options, jobs: Jobs = 1
+) -> Iterator[list[Document]]:
+    """Each document as each round leaves it, and then as any joint inference does."""
+    drafts, again = tee(model.drafts(documents, options._replace(every_stage=True), jobs))
+    for last, draft in zip(model.settled(drafts, options), again, strict=True):
+        yield [*draft.earlier, last]
+
+
+def mine_patterns(documents: Iterable[str | Document], model: Model, *, jobs: Jobs = 1) -> str:
     """The documents' open patterns, with their type signatures, as rules in Turtle."""
     patterns = model.patterns()
     for draft in model.drafts(documents, model.options(open=True), jobs):

@@ -4,6 +4,7 @@ Offsets are code points into `Document.text`, end exclusive.
 """
 
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -74,6 +75,10 @@ class Document(Struct, omit_defaults=True, kw_only=True):
     mentions: list[Mention] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
+
+    def _repr_html_(self) -> str:
+        # Looked up by name, as notebooks want a method and this module depends on no other.
+        return str(import_module("iobie_py.export.pages.extraction").notebook_frame(self))
 
 
 def labels(documents: Sequence[Document]) -> tuple[list[str], list[str]]:

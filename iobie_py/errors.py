@@ -1,5 +1,7 @@
 """Mistakes that the user can mend. The command line prints them and exits with status 2."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 
@@ -40,3 +42,13 @@ class ModelError(IobieError):
 
 class OutputError(IobieError):
     """A result cannot be written."""
+
+
+@contextmanager
+def needing_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around the imports of an optional dependency."""
+    try:
+        yield
+    except ImportError as error:
+        problem = f"{purpose} needs {error.name}, which is not installed"
+        raise SettingsError(problem, f"run `pip install 'iobie-py[{extra}]'`") from None

@@ -1,27 +1,31 @@
 """A trained model: extract with it, give it ontologies, save it and load it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from itertools import chain, count, islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from threading import Lock
 from typing import BinaryIO, NamedTuple, get_args, overload
 
+import msgspec
 from msgspec.structs import replace
 
 from iobie_py import storage
+from iobie_py.batching import batches, check_given
 from iobie_py.document import Document, Given, Inference
-from iobie_py.errors import CorpusError, IobieError, ModelError, SettingsError
-from iobie_py.formats import checked, with_pages
+from iobie_py.errors import IobieError, ModelError, SettingsError
+from iobie_py.formats import with_pages
 from iobie_py.inference.base import first_impression
 from iobie_py.inference.documents import to_documents
 from iobie_py.inference.joint import infer_jointly
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.rounds import iterate
-from iobie_py.knowledge import Knowledge, combine, read_ontology
+from iobie_py.knowledge import Knowledge, OntologyFile, combine, read_ontology
 from iobie_py.output import atomic_output
-from iobie_py.parallel import job_count, ordered_map
+from iobie_py.parallel import Jobs, ordered_map, resolved
 from iobie_py.preprocess.pipeline import Preprocessor
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.storage import Recipe
@@ -32,14 +36,14 @@ from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.linking.weights import default_weights
 from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.open_relations.mining import Draft, Patterns
-from iobie_py.tasks.open_relations.statements import in_documents
+from iobie_py.tasks.open_relations.statements import Statement, in_documents
 from iobie_py.tasks.proposals import propose
 from iobie_py.templates import registry
 from iobie_py.templates.tables import Base, Results
 
 StrPath = str | PathLike[str]
 BUNDLED = Path(__file__).parent / "data/english.iobie"
-_BATCH_CHARACTERS = 100_000
+_ONE_AT_A_TIME = Lock()  # threads share the parser, and gain nothing from running together
 _BATCHES_WORTH_WORKERS = 8  # a worker takes seconds to start
 
 
@@ -49,14 +53,34 @@ class Options(NamedTuple):
     inference: Inference
     min_confidence: float
     open: bool
+    every_stage: bool = False  # keep each draft's earlier rounds too
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A model as it travels to a worker."""
+
+    digest: str
+    packed: bytes = field(compare=False)
+    ontologies: list[OntologyFile] = field(compare=False)
+    functions: dict[tuple[registry.Level, str], registry.Entry] = field(compare=False)
+
+    def opened(self) -> "Model":
+        with _ONE_AT_A_TIME:
+            return _opened(self)
 
 
 class Model:
     """Made by `train` or `load`. `reports` holds each round's out-of-fold scores."""
 
     def __init__(
-        self, recipe: Recipe, parameters: list[Parameters], packed_base: bytes | None = None
+        self,
+        recipe: Recipe,
+        parameters: list[Parameters],
+        packed_base: bytes | None = None,
+        source: bytes | None = None,
     ) -> None:
+        self._source = source  # the file that holds all of this but for the ontologies
         self.recipe, self.parameters, self.packed_base = recipe, parameters, packed_base
         self.reports = recipe.reports
         self.rounds = len(parameters) - 1
@@ -67,7 +91,10 @@ class Model:
         """The same weights under more ontologies; each replaces a stored one of its identity."""
         if not paths:
             return self
-        return Model(_joined(self.recipe, paths), self.parameters, self.packed_base)
+        return self.with_files(*map(read_ontology, paths))
+
+    def with_files(self, *files: OntologyFile) -> "Model":
+        return Model(_joined(self.recipe, files), self.parameters, self.packed_base, self._source)
 
     @overload
     def extract(  # type: ignore[overload-overlap]  # a string is an iterable of strings
@@ -91,7 +118,7 @@ class Model:
         inference: Inference | None = None,
         min_confidence: float = 0.0,
         open: bool = False,
-        jobs: int | None = 1,
+        jobs: Jobs = 1,
     ) -> Iterator[Document]: ...
 
     def extract(
@@ -103,9 +130,11 @@ class Model:
         inference: Inference | None = None,
         min_confidence: float = 0.0,
         open: bool = False,
-        jobs: int | None = 1,
+        jobs: Jobs = 1,
     ) -> Document | Iterator[Document]:
-        """Annotate one text or document, or lazily many. `jobs=None` uses every core.
+        """Annotate one text or document, or lazily many.
+
+        `jobs` is a number of processes, None for every core, or a Dask scheduler's address.
 
         `open` adds open facts. Their patterns are mined from all the documents, so none is yielded
         before all are read.
@@ -116,16 +145,18 @@ class Model:
         return self.settled(self.drafts(documents, options, jobs), options)
 
     def drafts(
-        self, documents: Iterable[str | Document], options: Options, jobs: int | None = 1
+        self, documents: Iterable[str | Document], options: Options, jobs: Jobs = 1
     ) -> Iterator[Draft]:
-        work = batches(documents)
-        ahead = [] if jobs == 1 else list(islice(work, _BATCHES_WORTH_WORKERS))
-        work = chain(ahead, work)
-        if len(ahead) < _BATCHES_WORTH_WORKERS or job_count(jobs) == 1:
+        """Each document as its own batch leaves it, before any step over the whole corpus."""
+        work, jobs = batches(documents), resolved(jobs)
+        if isinstance(jobs, int) and jobs > 1:
+            ahead = list(islice(work, _BATCHES_WORTH_WORKERS))
+            work, jobs = chain(ahead, work), jobs if len(ahead) == _BATCHES_WORTH_WORKERS else 1
+        if jobs == 1:
             results: Iterator[list[Draft]] = (self._extract_batch(b, options) for b in work)
         else:
-            tasks = ((self._packed, registry.added_by_users(), batch, options) for batch in work)
-            results = ordered_map(_extract_in_worker, tasks, job_count(jobs))
+            tasks = ((batch, options) for batch in work)
+            results = ordered_map(_extract_in_worker, tasks, jobs, (self.parcel,))
         yield from chain.from_iterable(results)
 
     def settled(self, drafts: Iterable[Draft], options: Options) -> Iterator[Document]:
@@ -137,12 +168,17 @@ class Model:
         return Patterns(self.knowledge, self.recipe.features.open)
 
     def _extract_batch(self, batch: list[Document], options: Options) -> list[Draft]:
-        *_, (view, results) = self.iterate(batch, options)
-        found = self.documents(batch, view, results, options.min_confidence)
-        if not options.open:
-            return [Draft(document, []) for document in found]
-        schema, settings = self.knowledge.schema, self.recipe.features.open
-        return list(map(Draft, found, in_documents(found, view.spans.tokens, schema, settings)))
+        with _ONE_AT_A_TIME:
+            outcomes = list(self.iterate(batch, options))[0 if options.every_stage else -1 :]
+            stages = [self.documents(batch, *found, options.min_confidence) for found in outcomes]
+            statements: list[list[Statement]] = [[] for _ in batch]
+            if options.open:
+                tokens, schema = outcomes[0][0].spans.tokens, self.knowledge.schema
+                statements = in_documents(stages[-1], tokens, schema, self.recipe.features.open)
+        return [
+            Draft(last, own, earlier)
+            for own, *earlier, last in zip(statements, *stages, strict=True)
+        ]
 
     @cached_property
     def ontology_catalogues(self) -> list[Catalogue]:
@@ -224,6 +260,13 @@ class Model:
     def _packed(self) -> bytes:
         return storage.pack(self.recipe, self.parameters, self.packed_base)
 
+    @cached_property
+    def parcel(self) -> Parcel:
+        packed, files = self._source or self._packed, self.recipe.ontologies
+        digest = sha256(packed)
+        digest.update(msgspec.json.encode(files))
+        return Parcel(digest.hexdigest(), packed, files, registry.added_by_users())
+
     def save(self, path: StrPath) -> None:
         """Write one file, atomically."""
         with atomic_output(path) as stream:
@@ -237,18 +280,18 @@ def load(path: StrPath | None = None, *, ontologies: Sequence[StrPath] = ()) -> 
     """Open a saved model or else the bundled English one, as `with_ontologies` would give it."""
     path = BUNDLED if path is None else path
     try:
-        recipe, parameters, base = storage.unpack(Path(path).read_bytes())
+        recipe, parameters, base = storage.unpack(source := Path(path).read_bytes())
         recipe.features.check()
     except OSError as error:
         fix = "give the file that `iobie train -o` wrote"
         raise ModelError(f"cannot read the model: {error.strerror}", fix, path) from None
     except IobieError as error:
         raise ModelError(error.problem, error.fix, path) from None
-    return Model(_joined(recipe, ontologies), parameters, base)
+    return Model(_joined(recipe, map(read_ontology, ontologies)), parameters, base, source)
 
 
-def _joined(recipe: Recipe, paths: Sequence[StrPath]) -> Recipe:
-    return replace(recipe, ontologies=combine(recipe.ontologies, map(read_ontology, paths)))
+def _joined(recipe: Recipe, files: Iterable[OntologyFile]) -> Recipe:
+    return replace(recipe, ontologies=combine(recipe.ontologies, files))
 
 
 def checked_inference(inference: Inference) -> Inference:
@@ -257,52 +300,17 @@ def checked_inference(inference: Inference) -> Inference:
     return inference
 
 
-def check_given(documents: Iterable[Document], given: Given | None) -> None:
-    if given not in (None, *get_args(Given)):
-        raise SettingsError(f"{given!r} cannot be given", f"use {', '.join(get_args(Given))}")
-    for document in documents if given else ():
-        if "mentions" not in document.layers:
-            problem = f"the document {document.id!r} has no annotated mentions to take as given"
-            raise CorpusError(problem, "leave out --given, or use an annotated file")
-
-
-def identified(documents: Iterable[str | Document]) -> Iterator[Document]:
-    """Valid documents with distinct ids; one without an id is named after its text."""
-    seen: set[str] = set()
-    for item in documents:
-        document = checked(Document(text=item) if isinstance(item, str) else item)
-        if not document.id:
-            name = "text-" + sha256(document.text.encode()).hexdigest()[:16]
-            names = chain([name], (f"{name}-{copy}" for copy in count(2)))
-            document.id = next(name for name in names if name not in seen)
-        if document.id in seen:
-            raise CorpusError(f"two documents have the id {document.id!r}", "give each its own")
-        seen.add(document.id)
-        yield document
-
-
-def batches(documents: Iterable[str | Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in identified(documents):
-        batch.append(document)
-        size += len(document.text) + 20  # so that empty documents fill a batch too
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
-
-
 @lru_cache(maxsize=4)
 def _unpacked(packed: bytes) -> Model:
     return Model(*storage.unpack(packed))
 
 
-def _extract_in_worker(
-    packed: bytes,
-    functions: dict[tuple[registry.Level, str], registry.Entry],
-    batch: list[Document],
-    options: Options,
-) -> list[Draft]:
-    registry.ENTRIES.update(functions)
-    return _unpacked(packed)._extract_batch(batch, options)
+@lru_cache(maxsize=2)
+def _opened(parcel: Parcel) -> Model:
+    registry.ENTRIES.update(parcel.functions)
+    recipe, parameters, base = storage.unpack(parcel.packed)
+    return Model(replace(recipe, ontologies=parcel.ontologies), parameters, base)
+
+
+def _extract_in_worker(parcel: Parcel, batch: list[Document], options: Options) -> list[Draft]:
+    return parcel.opened()._extract_batch(batch, options)

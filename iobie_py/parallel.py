@@ -1,45 +1,138 @@
-"""Run work on several processes, in order and with a bounded amount in flight."""
+"""Run work on several processes or machines, in order and with a bounded amount in flight."""
 
+import gc
+import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, TypeVar
 
-from iobie_py.errors import IobieError
+from iobie_py.errors import IobieError, SettingsError, needing_extra
 
 Result = TypeVar("Result")
+Jobs = int | str | None  # processes; a Dask scheduler's address; or None for every core
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_SECONDS_TO_CONNECT = 10
 
 
-def job_count(jobs: int | None) -> int:
-    """The number asked for, or else of the cores that this process may use."""
-    from loky import cpu_count
+class _Pool(NamedTuple):
+    submit: Callable[..., Any]
+    share: Callable[[Any], Any]  # gives a stand-in, which each worker resolves once
+    size: Callable[[], int]
 
-    return jobs or int(cpu_count())
+
+def collect_garbage_seldom() -> None:
+    """For processes of our own. Extraction makes many objects, and next to no cycles."""
+    gc.set_threshold(200_000, 20, 100)
+
+
+def resolved(jobs: Jobs) -> int | str:
+    if jobs is None:
+        from loky import cpu_count
+
+        return int(cpu_count())
+    return jobs
 
 
 def ordered_map(
-    function: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], jobs: int
+    function: Callable[..., Result],
+    tasks: Iterable[tuple[Any, ...]],
+    jobs: int | str,
+    shared: tuple[Any, ...] = (),
 ) -> Iterator[Result]:
-    """Call the function with each tuple of arguments."""
+    """Call the function with the `shared` arguments, and then those of each task."""
     if jobs == 1:
-        yield from (function(*arguments) for arguments in tasks)
+        yield from (function(*shared, *arguments) for arguments in tasks)
         return
-    # Unlike multiprocessing, loky needs no `__main__` guard in the user's script.
-    from loky import BrokenProcessPool, get_reusable_executor
-
-    pool = get_reusable_executor(jobs, timeout=60, env=ONE_THREAD)
-    pending: deque[Any] = deque()
-    try:
+    with _cluster(jobs) if isinstance(jobs, str) else _processes(jobs) as pool:
+        stand_ins, pending = [*map(pool.share, shared)], deque[Any]()
         for arguments in tasks:
-            pending.append(pool.submit(function, *arguments))
-            if len(pending) >= 2 * jobs:
+            pending.append(pool.submit(function, *stand_ins, *arguments))
+            while len(pending) >= 2 * pool.size():
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    except BrokenProcessPool:
-        problem = "a worker process was killed, most likely for want of memory"
-        raise IobieError(problem, "run again with fewer --jobs") from None
-    except BaseException:
-        if pending:
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[_Pool]:
+    # Unlike multiprocessing, loky needs no `__main__` guard in the user's script.
+    from loky import BrokenProcessPool, get_reusable_executor
+
+    pool = get_reusable_executor(
+        count, timeout=60, env=ONE_THREAD, initializer=collect_garbage_seldom
+    )
+    with TemporaryDirectory() as folder:
+        try:
+            yield _Pool(pool.submit, partial(_OnDisk, Path(folder)), lambda: count)
+        except BrokenProcessPool:
+            problem = "a worker process was killed, most likely for want of memory"
+            raise IobieError(problem, "run again with fewer --jobs") from None
+        except BaseException:
             pool.shutdown(wait=False, kill_workers=True)
-        raise
+            raise
+
+
+class _OnDisk:
+    """Arrives in a worker as the value itself."""
+
+    def __init__(self, folder: Path, value: Any) -> None:
+        from loky.backend.reduction import dumps
+
+        self.path = folder / str(id(self))
+        self.path.write_bytes(dumps(value))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _from_disk, (self.path,)
+
+
+@lru_cache(maxsize=2)
+def _from_disk(path: Path) -> Any:
+    return pickle.loads(path.read_bytes())
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[_Pool]:
+    with needing_extra("dask", "a scheduler"):
+        from distributed import Client, KilledWorker
+
+    try:
+        client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        problem = f"no Dask scheduler answers at {address}: {error}"
+        raise SettingsError(
+            problem, "start one with `dask scheduler`, and give its address"
+        ) from None
+
+    def submit(function: Callable[..., Any], *arguments: Any) -> Any:
+        # Boxed, or Dask would look into every tuple and list for tasks of its own.
+        boxed = [a if isinstance(a, type(anchor)) else _Box(a) for a in arguments]
+        return client.submit(_unboxed, function, *boxed, pure=False)
+
+    with client:
+        anchor = client.submit(int)
+        try:
+            # As a task's result, a shared value can be made again if its workers die.
+            yield _Pool(
+                submit,
+                lambda value: client.submit(_Box.holding, _Box(value), pure=False),
+                lambda: max(sum(client.nthreads().values()), 1),
+            )
+        except KilledWorker:
+            problem = "several workers died on one task, most likely for want of memory"
+            raise IobieError(problem, "give each worker more memory") from None
+
+
+class _Box:
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def holding(self) -> "_Box":
+        return self
+
+
+def _unboxed(function: Callable[..., Result], *boxes: _Box) -> Result:
+    return function(*(box.value for box in boxes))

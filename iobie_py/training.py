@@ -4,7 +4,10 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from msgspec.structs import replace
+
 from iobie_py import storage
+from iobie_py.batching import check_given, identified
 from iobie_py.document import Document, Given, Inference, Layer, labels
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.evaluation import score
@@ -12,8 +15,8 @@ from iobie_py.inference.fitting import Progress
 from iobie_py.inference.parameters import Parameters
 from iobie_py.inference.training import train_rounds
 from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
-from iobie_py.model import Model, StrPath, check_given, checked_inference, identified, load
-from iobie_py.parallel import job_count
+from iobie_py.model import Model, StrPath, checked_inference, load
+from iobie_py.parallel import Jobs, resolved
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.storage import Recipe
 from iobie_py.tasks.annotations import Annotations
@@ -37,7 +40,7 @@ def train(
     spacy: str | None = None,
     base: bool = True,
     seed: int = 0,
-    jobs: int | None = None,
+    jobs: Jobs = None,
     progress: Progress = lambda label, done, total: None,
 ) -> Model:
     """Train on the documents that have annotations. The same seed gives the same model.
@@ -96,7 +99,7 @@ def train(
         base=model.consult_base(tokens),
         linker=linker,
         seed=seed,
-        jobs=job_count(jobs),
+        jobs=resolved(jobs),
         progress=progress,
     ):
         recipe.reports.append(score(corpus, model.documents(corpus, view, results)))
@@ -145,8 +148,8 @@ def _learn_links(
 
 def _with_links(model: Model, pages: list[Document]) -> Model:
     """Hyperlinks say nothing of the words between them, so they teach linking alone."""
-    model.recipe.layers.append("links")
-    model.reports.clear()
+    recipe = replace(model.recipe, layers=[*model.recipe.layers, "links"], reports=[])
+    model = Model(recipe, model.parameters)
     _learn_links(model, [], pages, model.preprocessor([]))
     return model
 

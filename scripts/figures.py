@@ -8,17 +8,14 @@ Models are kept in the cache folder, so an interrupted run goes on where it stop
 
 import argparse
 import json
-import os
 import random
-import subprocess
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmark import IOBIE, measured
 from msgspec.structs import replace
 
 from iobie_py import Document, Model, evaluate, load, read, train
@@ -59,13 +56,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def megabytes_in_use() -> int:
-    """Of this process and its workers together."""
-    own = str(os.getpid())
-    listed = subprocess.check_output(["ps", "-o", "rss=", "--pid", own, "--ppid", own])
-    return sum(map(int, listed.split())) // 1024
-
-
 class Figures:
     def __init__(self, corpora: Path, folder: Path) -> None:
         self.corpora = corpora
@@ -85,18 +75,16 @@ class Figures:
             if toml:
                 options["features"] = path.with_suffix(".toml")
                 options["features"].write_text(f'extends = "{extends}"\n{toml}')
-            start, sizes = time.perf_counter(), [0]
-            with ThreadPoolExecutor() as pool:
-                training = pool.submit(train, documents, **{"base": False} | options)
-                while not wait([training], timeout=0.5).done:
-                    sizes.append(megabytes_in_use())
-            model, cost = training.result(), [round(time.perf_counter() - start), max(sizes)]
-            path.with_suffix(".json").write_text(json.dumps(cost))
-            model.save(path)
+            train(documents, **{"base": False} | options).save(path)
         return load(path)
 
     def default(self, corpus: str) -> Model:
-        return self.model(corpus, self.read(SPLITS[corpus][0]))
+        """Trained by the command, which is timed."""
+        path = self.folder / f"{corpus}.iobie"
+        if not path.exists():
+            command = [IOBIE, "train", self.corpora / SPLITS[corpus][0], "--no-base", "-o", path]
+            path.with_suffix(".json").write_text(json.dumps([*map(round, measured(command))]))
+        return load(path)
 
     def on_scierc(self, model: Model, measures: Sequence[str] = ON_SCIERC) -> list[Any]:
         report = evaluate(self.read(SPLITS["SciERC"][1]), model)[-1]

@@ -97,7 +97,7 @@ def wiki_fair(path: Path) -> Iterator[Document]:
             and label["entity_id"][1:].isdigit()
         }
         yield Document(
-            id=record["id"],
+            id=str(record["id"]),
             text=record["text"][: record["evaluation_span"][1]],
             layers=["links"],
             mentions=[Mention(*span, None, link) for span, link in ids.items()],

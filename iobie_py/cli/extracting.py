@@ -1,22 +1,22 @@
 """The commands that write documents or graphs: extract and convert."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from iobie_py.cli import options
-from iobie_py.document import Document, Given
-from iobie_py.errors import CorpusError
+from iobie_py.document import Document
+from iobie_py.errors import CorpusError, SettingsError
 
 if TYPE_CHECKING:
     from iobie_py.knowledge import Schema
 
 
 def extract(
-    inputs: options.Inputs,
+    inputs: Annotated[list[str], Argument(help="Files, folders, URLs, or - for standard input.")],
     model: options.ModelFile = None,
     output: options.Output = options.STANDARD_STREAM,
     ontology: options.Ontologies = None,
@@ -37,13 +37,25 @@ def extract(
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
+    store: Annotated[
+        Path | None, Option(metavar="DIR", help="Add to this database, for `iobie query`.")
+    ] = None,
+    shards: Annotated[
+        str | None, Option(metavar="DIR", help="Write one file here for each input file.")
+    ] = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Extract a knowledge graph from documents. A bad one is named and left out."""
-    from iobie_py.cli.console import report_gaps, say
-    from iobie_py.export import target_of
+    from iobie_py.api import by_stage
+    from iobie_py.batching import with_given
+    from iobie_py.cli.console import counted, progress_bars, report_gaps, say
+    from iobie_py.export import save_report, target_of
     from iobie_py.formats import Reader
+    from iobie_py.formats.reading import listed
     from iobie_py.model import load
+    from iobie_py.runs.job import Export
+    from iobie_py.runs.locations import read_anywhere
 
     refused: list[CorpusError] = []
 
@@ -51,25 +63,52 @@ def extract(
         refused.append(error)
         say(f"error: {error}")
 
-    target = target_of(output, to)
+    if sum([output != options.STANDARD_STREAM, bool(store), bool(shards)]) > 1 or (store and to):
+        raise SettingsError(
+            "there are two places for the result", "give one of -o, --store and --shards"
+        )
+    target, export, workers = (
+        target_of(output, to),
+        Export(evidence, base, not no_merge),
+        scheduler or jobs,
+    )
     extractor = load(model, ontologies=ontology or [])
     if ontology:
         report_gaps(extractor.knowledge.schema)
+    choices = extractor.options(rounds, given, inference, min_confidence, open)
     reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
-    usable = _usable(reader.read(*inputs), given, leave_out)
-    documents = extractor.extract(
-        usable,
-        rounds=rounds,
-        given=given,
-        inference=inference,
-        min_confidence=min_confidence,
-        open=open,
-        jobs=jobs,
-    )
-    sources = [*inputs, *filter(None, [model]), *(ontology or [])]
-    _write(
-        documents, extractor.knowledge.schema, output, sources, target, evidence, base, not no_merge
-    )
+    documents = with_given(read_anywhere(inputs, reader), given, leave_out)
+    sources = [*map(Path, inputs), *filter(None, [model]), *(ontology or [])]
+    if shards:
+        from iobie_py.runs.shards import extract_shards
+
+        with progress_bars() as progress:
+            tally = extract_shards(
+                inputs,
+                shards,
+                extractor,
+                choices,
+                export,
+                to=target,
+                reader=reader,
+                jobs=workers,
+                progress=progress,
+            )
+        say(f"Shards: {listed(tally)}")
+    elif store:
+        from iobie_py.runs.store import Store
+
+        with Store(store, write=True) as opened:
+            tally = opened.extract(
+                counted(documents, "Documents"), extractor, choices, export, workers
+            )
+        say(f"Documents: {listed(tally)}")
+    elif target == "html":
+        stages = counted(by_stage(extractor, documents, choices, workers), "Documents")
+        save_report(stages, output, joint=choices.inference == "joint", inputs=sources)
+    else:
+        found = extractor.settled(extractor.drafts(documents, choices, workers), choices)
+        _write(found, extractor.knowledge.schema, output, sources, target, *export)
     if refused:
         raise CorpusError(
             f"{len(refused):,} bad document(s) or file(s) were left out; the rest were extracted",
@@ -101,25 +140,6 @@ def convert(
     knowledge = Knowledge([read_ontology(path) for path in ontology or []], *labels(documents))
     sources = [*inputs, *(ontology or [])]
     _write(documents, knowledge.schema, output, sources, target, evidence, base, not no_merge)
-
-
-def _usable(
-    documents: Iterable[Document], given: Given | None, leave_out: Callable[[CorpusError], None]
-) -> Iterator[Document]:
-    """The documents that have what is to be given."""
-    from iobie_py.model import check_given
-
-    none_yet = True
-    for document in documents:
-        try:
-            check_given([document], given)
-        except CorpusError as error:
-            leave_out(error)
-        else:
-            none_yet = False
-            yield document
-    if none_yet:  # an empty result must not replace an earlier one
-        raise CorpusError("no document has annotations to take as given", "leave out --given")
 
 
 def _write(

@@ -27,6 +27,7 @@ def train(
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model, and print each round's scores."""
     from iobie_py import api, training
@@ -55,7 +56,7 @@ def train(
             rounds=rounds,
             given=given,
             base=not no_base,
-            jobs=jobs,
+            jobs=scheduler or jobs,
             progress=progress,
             **chosen,
         )
@@ -76,6 +77,9 @@ def evaluate(
     given: options.Given = None,
     inference: options.Inference = None,
     rounds: options.Rounds = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="Also write a report, as an HTML page.")
+    ] = None,
     json: Annotated[bool, Option("--json", help="Print every measure as JSON.")] = False,
     features: options.Features = None,
     lang: options.Language = None,
@@ -87,6 +91,7 @@ def evaluate(
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
     jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
 ) -> None:
     """Score each round against an annotated corpus. With -m and --ontology, show what changed."""
     import msgspec
@@ -94,9 +99,15 @@ def evaluate(
     from iobie_py import api
     from iobie_py.cli import console, tables
     from iobie_py.evaluation import differences, error_reduction
+    from iobie_py.export.pages.evaluation import evaluation_page
     from iobie_py.formats import Reader, read
     from iobie_py.model import load
+    from iobie_py.output import atomic_output
 
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise SettingsError(
+            "a report is an HTML page", "end its name in .html, or use --json", output
+        )
     if predictions and (ontology or given or rounds or inference):
         problem = "--ontology, --given, --rounds and --inference cannot change ready predictions"
         raise SettingsError(problem, "leave them out, or score a model with -m")
@@ -108,17 +119,14 @@ def evaluate(
     )
     with console.progress_bars() as progress:
         if folds:
-            chosen |= _chosen(ontologies=ontology, jobs=jobs, progress=progress)
-        reports = api.evaluate(
-            gold,
-            edited,
-            folds=folds,
-            predictions=read(predictions, encoding=encoding) if predictions else None,
-            given=given,
-            rounds=rounds,
-            inference=inference,
-            **chosen,
-        )
+            chosen |= _chosen(ontologies=ontology, jobs=scheduler or jobs, progress=progress)
+        ready = read(predictions, encoding=encoding) if predictions else None
+        outcome = api.evaluation(gold, edited, folds, ready, given, rounds, inference, **chosen)
+    reports = outcome.reports
+    if output:
+        sources = [*corpus, *filter(None, [model, predictions, features]), *(ontology or [])]
+        with atomic_output(output, inputs=sources) as stream:
+            stream.write(evaluation_page(outcome).encode())
     changes = None
     if stored and edited and ontology:
         console.report_gaps(edited.knowledge.schema)

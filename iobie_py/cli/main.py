@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from iobie_py.cli import authoring, extracting, learning
+from iobie_py.cli import authoring, extracting, learning, querying, serving
 from iobie_py.errors import IobieError
-from iobie_py.parallel import ONE_THREAD
+from iobie_py.parallel import ONE_THREAD, collect_garbage_seldom
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -20,6 +20,9 @@ app = typer.Typer(
 for _command in (learning.train, extracting.extract, learning.evaluate, extracting.convert):
     app.command()(_command)
 app.command()(authoring.explain)
+app.command()(querying.query)
+app.command()(querying.remove)
+app.command()(serving.serve)
 app.add_typer(authoring.ontology_app, name="ontology")
 
 
@@ -43,6 +46,7 @@ def iobie(
 def main() -> None:
     # The matrices are small: BLAS threads would only get in the way of --jobs.
     os.environ.update(ONE_THREAD | os.environ)
+    collect_garbage_seldom()
     # Unwinding lets a half-written output be removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

@@ -44,6 +44,9 @@ Spacy = Annotated[str | None, Option(help="An installed spaCy pipeline to parse 
 NoBase = Annotated[bool, Option("--no-base", help="Do not build on the bundled English model.")]
 Seed = Annotated[int | None, Option(min=0, help="Decides the folds.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="every core")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Use this Dask cluster in place of --jobs.")
+]
 Format = Annotated[str | None, Option(help="The input's format, if not the recognised one.")]
 Encoding = Annotated[str | None, Option(help="The input's encoding, if not Unicode.")]
 Coreference = Annotated[
@@ -60,6 +63,7 @@ To = Annotated[
         "jsonld",
         "rdfxml",
         "jsonl",
+        "html",
         "brat",
         "labelstudio",
         "conll2012",

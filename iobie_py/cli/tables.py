@@ -13,6 +13,8 @@ from iobie_py.evaluation import Change, Report, Score, error_reduction
 from iobie_py.evaluation.changes import Kind
 
 if TYPE_CHECKING:
+    from pyoxigraph import QuerySolutions
+
     from iobie_py.knowledge import RuleScore
 
 _COREFERENCE_NAMES = {
@@ -122,6 +124,28 @@ def rules_table(scores: Sequence["RuleScore"]) -> Table:
     for score in scores:
         precision = "" if score.precision is None else _percent(score.precision)
         table.add_row(Text(score.rule.description), str(score.hits), str(score.judged), precision)
+    return table
+
+
+def solutions_table(solutions: "QuerySolutions", prefixes: dict[str, str]) -> Table:
+    from pyoxigraph import Literal, NamedNode
+
+    longest_first = sorted(prefixes.items(), key=lambda item: -len(item[1]))
+
+    def cell(term: object) -> Text:
+        if isinstance(term, NamedNode):
+            short = (
+                f"{p}:{term.value[len(n) :]}" for p, n in longest_first if term.value.startswith(n)
+            )
+            return Text(next(short, term.value))
+        words = term.value if isinstance(term, Literal) else str(term or "")
+        return Text("".join(c if c.isprintable() else " " for c in words))
+
+    table = _table(*(variable.value for variable in solutions.variables))
+    for column in table.columns:
+        column.justify = "left"
+    for solution in solutions:
+        table.add_row(*map(cell, solution))
     return table
 
 

@@ -1,6 +1,7 @@
 """Cross-fitting: one CRF per fold scores the rows that it has not seen, and their mean is kept."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,7 @@ from iobie_py.crf.logistic import Examples
 from iobie_py.crf.weights import Crf, KeyIndex, TemplateWeights
 
 Fit = tuple[Floats, Floats]  # state and transition weights
+_GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly
 
 
 class TrainingSet:
@@ -37,7 +39,8 @@ class TrainingSet:
         self.folds = folds[starts][np.cumsum(starts) - 1]
         self._vocabulary: dict[str, tuple[int, Keys]] = {}
         everyone = np.arange(len(labels), dtype=np.int32)
-        rows, attributes, count = [everyone], [np.full(len(labels), BIAS, np.int32)], 1
+        rows: list[Any] = [np.ones(len(labels), bool)]
+        attributes, count = [np.full(len(labels), BIAS, np.int32)], 1
         for template, values in features:
             owners, keys = values if isinstance(values, Bag) else (everyone, values)
             distinct, counts = np.unique(keys[labels[owners] >= 0], return_counts=True)
@@ -48,22 +51,21 @@ class TrainingSet:
                 wide = np.bincount(seen, minlength=len(kept)) >= min_passages
                 wide[0] = True
                 kept, found = kept[wide], ((np.cumsum(wide) - 1) * wide)[found]
-            rows.append(owners[found > 0].astype(np.int32))
+            rows.append(
+                owners[found > 0].astype(np.int32) if isinstance(values, Bag) else found > 0
+            )
             attributes.append((found[found > 0] + count - 1).astype(np.int32))
             self._vocabulary[template] = count, kept[1:]
             count += len(kept) - 1
-        all_rows = np.concatenate(rows)
-        # Built by columns first, as the conversion then keeps an attribute's repeats apart.
-        order = sparse.csc_array(
-            (np.concatenate(attributes), all_rows, [0, len(all_rows)]), shape=(len(labels), 1)
-        ).tocsr()
-        self._matrix = sparse.csr_array(
-            (np.ones(len(all_rows), np.float32), order.data, order.indptr),
-            shape=(len(labels), count),
-        )
+        self._passages = passages
+        self._matrix = _by_rows(rows, attributes, len(labels), count)
 
-    def without(self, fold: int) -> Sequences | Examples:
+    def without(self, fold: int, max_rows: int = 0) -> Sequences | Examples:
         rows = np.flatnonzero((self.folds != fold) & (self.labels >= 0))
+        if 0 < max_rows < len(rows):
+            # Each fold takes other passages, so that the mean of the folds has seen the most.
+            share, passage = max_rows / len(rows), self._passages[rows]
+            rows = rows[(passage * _GOLDEN_RATIO + fold * share) % 1 < share]
         matrix = self._matrix[rows]
         starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
         if self.targets is not None:
@@ -94,3 +96,26 @@ class TrainingSet:
                     np.insert(keys[used], 0, 0), np.insert(block[used], 0, 0, axis=0)
                 )
         return Crf(state[BIAS], transitions, templates), Lattice(scores, transitions, self.starts)
+
+
+def _by_rows(owners: list[Any], attributes: list[Any], size: int, width: int) -> Any:
+    """Each template's attributes, with a flag or with the row for each, as a sparse matrix.
+
+    It is filled in place, as this is where training needs most memory. Repeats stay apart.
+    """
+    counts = sum(
+        own if own.dtype == bool else np.bincount(own, minlength=size)
+        for own in [np.zeros(0, np.int64), *owners]
+    )
+    edges = np.append(0, np.cumsum(counts))
+    edges = edges.astype(np.int32 if edges[-1] < 2**31 else np.int64)
+    columns, free = np.empty(edges[-1], edges.dtype), edges[:-1].copy()
+    while owners:
+        own, values = owners.pop(0), attributes.pop(0)
+        if own.dtype == bool:
+            columns[free[own]] = values
+            free += own
+        else:
+            columns[free[own] + np.arange(len(own)) - own.searchsorted(own)] = values
+            free += np.bincount(own, minlength=size)
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, edges), (size, width))

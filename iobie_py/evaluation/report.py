@@ -5,6 +5,8 @@ from typing import Self, SupportsFloat
 
 from msgspec import Struct
 
+from iobie_py.document import Document
+
 
 class Score(Struct, frozen=True):
     """`support` is the denominator of recall: for most measures, the number of gold items."""
@@ -62,6 +64,14 @@ class Report(Struct, kw_only=True):
             "links": self.links.f1 if self.links else None,
         }
         return {name: figure for name, figure in figures.items() if figure is not None}
+
+
+class Evaluation(Struct):
+    """The predictions of each round, and its report."""
+
+    gold: list[Document]
+    stages: list[list[Document]]
+    reports: list[Report]
 
 
 def error_reduction(reports: Sequence[Report]) -> list[dict[str, float]]:

@@ -1,14 +1,16 @@
 """From the words that a user asks about to the explanations that answer them."""
 
 import re
+from collections.abc import Sequence
 from itertools import product
 
+from iobie_py.batching import identified
 from iobie_py.document import Document, Given, Inference, Mention, Span
 from iobie_py.errors import SettingsError
 from iobie_py.explanation.mentions import explain_mention
 from iobie_py.explanation.pairs import Couple, explain_facts, explain_link
 from iobie_py.explanation.trace import Explanation, Trace
-from iobie_py.model import Model, identified
+from iobie_py.model import Model
 
 _MAX_OCCURRENCES = 5
 
@@ -43,6 +45,16 @@ def explain(
     if not pairs:
         raise SettingsError(f"the text has {words[0]!r} only once", "name two different mentions")
     return _between(trace, min(pairs, key=lambda pair: abs(pair[0][0] - pair[1][0])))
+
+
+def explain_spans(model: Model, document: Document, spans: Sequence[Span]) -> list[Explanation]:
+    """One place in the text as a mention, or the link and the facts between two."""
+    trace = Trace(model, next(identified([document])), model.options())
+    return (
+        [explain_mention(trace, *spans[0])]
+        if len(spans) == 1
+        else _between(trace, (spans[0], spans[1]))
+    )
 
 
 def _extracted_facts(trace: Trace) -> list[Explanation]:

@@ -76,14 +76,14 @@ class Turtle(NTriples):
     def __init__(self, prefixes: Mapping[str, str]) -> None:
         super().__init__()
         self._prefixes = sorted(prefixes.items(), key=lambda item: -len(item[1]))
-        self._declared: set[str] = set()
+        self.declared: set[str] = set()
         self._pending: dict[str, str] = {}
 
     def iri(self, iri: str) -> str:
         for prefix, namespace in self._prefixes:
             if iri.startswith(namespace) and _LOCAL_NAME.fullmatch(iri, len(namespace)):
-                if prefix not in self._declared:
-                    self._declared.add(prefix)
+                if prefix not in self.declared:
+                    self.declared.add(prefix)
                     self._pending[prefix] = namespace
                 return f"{prefix}:{iri[len(namespace) :]}"
         return super().iri(iri)

@@ -2,13 +2,14 @@
 
 import gzip
 from collections import Counter
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
 from iobie_py.document import Document
 from iobie_py.errors import SettingsError
+from iobie_py.export.pages.extraction import write_report
 from iobie_py.export.rdf import Syntax, syntax_of, write_rdf
 from iobie_py.export.triples import Evidence, Terms
 from iobie_py.formats import jsonl
@@ -19,6 +20,7 @@ from iobie_py.output import atomic_folder, atomic_output
 
 _WRITERS: dict[str, Callable[[Iterable[Document], BinaryIO, Losses], None]] = {
     "jsonl": lambda documents, stream, _: jsonl.write(documents, stream),
+    "html": lambda documents, stream, _: write_report(([d] for d in documents), stream),
     "labelstudio": labelstudio.write,
     "conll2012": conll2012.write,
     "conllu": conllu.write,
@@ -30,6 +32,8 @@ _EXTENSIONS = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".json": "jsonl",
+    ".html": "html",
+    ".htm": "html",
     ".conll": "conll2012",
     ".conllu": "conllu",
 }
@@ -41,7 +45,7 @@ def target_of(path: Input, to: str | None = None) -> str:
     suffix = extension(Path(path))
     target = to or _EXTENSIONS.get(suffix) or syntax_of(f"graph{suffix}")
     if target is None:
-        fix = "use .ttl, .nt, .jsonld, .rdf, .jsonl, .conll or .conllu, or name a format with --to"
+        fix = "use .ttl, .nt, .jsonld, .rdf, .jsonl, .html, .conll or .conllu, or name a format with --to"
         raise SettingsError(f"the extension {suffix} names no format", fix, path)
     if target not in TARGETS:
         raise SettingsError(f"{target!r} cannot be written", f"use one of {', '.join(TARGETS)}")
@@ -66,9 +70,7 @@ def save(
         if target == "brat":
             brat.write(documents, stack.enter_context(atomic_folder(path)), lost)
             return +lost
-        stream: Any = stack.enter_context(atomic_output(path, inputs=inputs))
-        if Path(path).suffix.lower() == ".gz":  # without a name or a time, to be repeatable
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+        stream = stack.enter_context(_output(path, inputs))
         if target in _WRITERS:
             _WRITERS[target](documents, stream, lost)
         else:
@@ -76,3 +78,21 @@ def save(
                 documents, stream, terms, syntax=target, evidence=evidence, base=base, merge=merge
             )
     return +lost
+
+
+def save_report(
+    stages: Iterable[list[Document]], path: Input, *, joint: bool, inputs: Iterable[Input] = ()
+) -> None:
+    """A page of each document after each round; with `joint`, the last is joint inference."""
+    with _output(path, inputs) as stream:
+        write_report(stages, stream, joint=joint)
+
+
+@contextmanager
+def _output(path: Input, inputs: Iterable[Input]) -> Iterator[Any]:
+    with atomic_output(path, inputs=inputs) as stream:
+        if Path(path).suffix.lower() == ".gz":  # without a name or a time, to be repeatable
+            with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+                yield packed
+        else:
+            yield stream

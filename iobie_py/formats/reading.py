@@ -50,14 +50,15 @@ class Reader(Settings):
     What a call of `read` passed over is logged at its end, and stays in `skipped` and `unused`.
     """
 
-    def read(self, *inputs: Input) -> Iterator[Document]:
+    def read(self, *inputs: Input, names: dict[Path, str] | None = None) -> Iterator[Document]:
+        """`names` gives files other identities than their paths would."""
         if self.format is not None and self.format not in FORMATS:
             fix = f"use one of {', '.join(FORMATS)}"
             raise SettingsError(f"unknown format {self.format!r}", fix)
         files, left_out = find_files(inputs, rdf=self.format == "nif")
         self.unused.clear()
         self.skipped = Counter(map(kind, left_out))
-        self._names = identities(file.path for file in files if file.path != STDIN)
+        self._names = names or identities(file.path for file in files if file.path != STDIN)
         self._seen: dict[str, str] = {}
         total = raw = 0
         for _, corpus in groupby(files, lambda file: file.folder or file.path.parent):

@@ -16,11 +16,13 @@ from iobie_py.parallel import ordered_map
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.tasks.learning import Marks, Problem
 from iobie_py.templates.paths import evaluate
+from iobie_py.templates.tables import Pairs
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
 _SIEVE_RATE = 0.02
 _BIN_SIZE, _MAX_BINS = 100, 15
 _PASSAGE_TOKENS = 1500
+_MOST_CACHED = 10_000_000  # values
 _SMALL = 3000  # rows below which starting workers takes longer than the work
 
 
@@ -46,7 +48,7 @@ class Fitter:
     folds: Ints
     passages: Ints
     fold_count: int
-    jobs: int
+    jobs: int | str
     progress: Progress
     idle: bool  # the last round changed nothing, so this one could not either
 
@@ -87,7 +89,11 @@ class Fitter:
             pooled[problem.name].append(problem)
         sets = {name: self._training_set(parts) for name, parts in pooled.items()}
         fits = (
-            (parts[0].trainer, sets[name].without(fold), parts[0].settings.crfsuite())
+            (
+                parts[0].trainer,
+                sets[name].without(fold, parts[0].settings.max_rows),
+                parts[0].settings.crfsuite(),
+            )
             for name, parts in pooled.items()
             for fold in range(self.fold_count)
         )
@@ -149,6 +155,9 @@ def calibration_curve(confidence: Floats, right: Flags) -> Floats:
 
 def _pooled_values(parts: Sequence[Problem], template: str) -> Values:
     values = [evaluate(part.table, template) for part in parts]
+    for part in parts:
+        if isinstance(part.table, Pairs) and len(part.table.cache) * len(part.table) > _MOST_CACHED:
+            part.table.cache.clear()  # quickly made again from the mentions' own columns
     bags = [found for found in values if isinstance(found, Bag)]
     if not bags:
         return np.concatenate(values)

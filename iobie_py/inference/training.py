@@ -25,7 +25,7 @@ def train_rounds(
     base: Base | None,
     linker: Linker,
     seed: int,
-    jobs: int,
+    jobs: int | str,
     progress: Progress,
 ) -> Iterator[tuple[View, Results]]:
     """Fill in `parameters`, yielding each round's out-of-fold results with `given` given,

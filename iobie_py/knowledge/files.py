@@ -75,6 +75,10 @@ def statements(name: str, content: str, prefixes: dict[str, str]) -> Iterator[Qu
     prefixes.update(parser.prefixes)
 
 
+def is_turtle(file: OntologyFile) -> bool:
+    return _syntax(file.name, file.content) == RdfFormat.TURTLE
+
+
 def _identity(name: str, content: str) -> str:
     ontology, has_type = NamedNode(OWL + "Ontology"), NamedNode(RDF + "type")
     declared = [

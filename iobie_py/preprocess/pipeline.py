@@ -23,6 +23,7 @@ from iobie_py.preprocess.tokens import TokenTable
 
 _ATTRIBUTES: list[int | str] = ["ORTH", "TAG", "POS", "LEMMA", "DEP", "HEAD", "SENT_START"]
 _DOCS_PER_BATCH = 64
+_MOST_WORDS = 150_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Preprocessor:
 
     def __call__(self, documents: Sequence[Document]) -> TokenTable:
         nlp = _load(self)
+        if len(nlp.vocab) > _MOST_WORDS:  # spaCy never forgets one
+            _load.cache_clear()
         segmented = [segment(nlp, document) for document in documents]
         docs = [doc for pieces, _, _ in segmented for doc in pieces]
         rows = np.concatenate(
@@ -110,6 +113,7 @@ def _with_finer_tokens(nlp: Language) -> Language:
     infixes = [*(nlp.Defaults.infixes or ()), *finer]
     suffixes = [*(nlp.Defaults.suffixes or ()), r"(?<=[^\W\d]{2})-"]
     tokenizer: Any = nlp.tokenizer
+    tokenizer.max_cache_size = _MOST_WORDS
     tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
     tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search
     return nlp

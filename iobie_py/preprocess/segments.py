@@ -32,7 +32,7 @@ def segment(nlp: Language, document: Document) -> tuple[list[Doc], Ints, Ints]:
     first = 0
     for doc in docs:
         opens[first] = 1
-        doc.from_array([SENT_START], opens[first : first + len(doc)])
+        doc.from_array([SENT_START], opens[first : first + len(doc)])  # type: ignore[arg-type]
         first += len(doc)
     return docs, start, end
 

@@ -43,7 +43,9 @@ def with_habits(mentions: Mentions, links: Links) -> Links:
     paired = among(tokens["lower"][first - 1], "and") & among(tokens["tag"][first], "PRP$")
     paired &= among(tokens["dep"][tokens.head[first]], "conj") & ~anaphor[a] & alike
     paired &= (gap == 0) & (chance >= _POSSIBLE)
-    return links._replace(confidence=np.maximum(chance, _SURE * _best(paired, b, a + 1.0)))
+    return links._replace(
+        confidence=np.maximum(chance, _SURE * _best(paired, b, a + np.ones(len(a))))
+    )
 
 
 def _best(eligible: Flags, groups: Ints, merit: Floats) -> Flags:

@@ -26,6 +26,7 @@ class CrfSettings(Struct, forbid_unknown_fields=True, kw_only=True):
     features: dict[str, list[str]] = {}  # templates, in named families
     later: list[str] | None = None  # the families that rounds after the first use; else all
     min_documents: Count = 1  # in which a value must occur to become a feature
+    max_rows: Count = 0  # that one fold's model learns from; 0 is all
     chains: bool = True  # else each position is labelled by itself
     c1: Amount = 0.1
     c2: Amount = 1.0

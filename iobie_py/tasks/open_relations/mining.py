@@ -23,6 +23,7 @@ class Draft(Struct, array_like=True):
 
     document: Document
     statements: list[Statement]
+    earlier: list[Document]  # after each earlier round, where these were asked for
 
 
 class Patterns:

@@ -1,0 +1,1 @@
+"""Runs over many documents that can be stopped and taken up again."""

@@ -1,0 +1,25 @@
+import subprocess
+import sys
+
+import spacy
+from spacy.tokens import Doc
+
+TEXT = "Marta Lindqvist is a chemist. She was born in Malmö."
+
+
+def test_the_component_fills_spans_chains_and_relations():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("iobie")
+    first, empty, again = nlp.pipe([TEXT, "", TEXT])
+    for doc in nlp(TEXT), first, Doc(nlp.vocab).from_bytes(again.to_bytes()):
+        assert [span.label_ for span in doc.ents] == ["Person", "Person", "Place"]
+        assert [span.text for span in doc.spans["coref_clusters_1"]] == ["Marta Lindqvist", "She"]
+        [fact] = doc._.relations
+        assert (fact["subject"], fact["type"]) == ("Marta Lindqvist", "birthPlace")
+        assert [doc.spans["iobie"][row].text for row in fact["spans"]] == ["She", "Malmö"]
+    assert not empty._.relations
+
+
+def test_spacy_finds_it_without_an_import():
+    program = "import spacy; spacy.blank('en').add_pipe('iobie', config={'min_confidence': 0.5})"
+    subprocess.run([sys.executable, "-c", program], check=True)
