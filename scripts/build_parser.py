@@ -76,6 +76,17 @@ def untrained_pipeline() -> Language:
     return nlp
 
 
+def with_finer_tokens(nlp: Language) -> Language:
+    """Free the names in "(NMDA)-induced", "lidocaine- and" and "Paris[1]"."""
+    finer = [r"[()\[\]]", r"[.,](?=\[)", r"(?<=[)\]])[-/,.]", r"(?<=[^\W\d])\+(?=[^\W\d])"]
+    infixes = [*(nlp.Defaults.infixes or ()), *finer]
+    suffixes = [*(nlp.Defaults.suffixes or ()), r"(?<=[^\W\d]{2})-"]
+    tokenizer: Any = nlp.tokenizer
+    tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search
+    return nlp
+
+
 def examples(nlp: Language, paths: Iterable[Path], sentences: int) -> list[Example]:
     found = []
     for path in paths:
@@ -155,7 +166,7 @@ def main() -> None:
         losses = nlp.update(batch, sgd=optimizer, drop=0.1)
         if step % 500 == 0:
             print(step, losses, flush=True)
-    nlp.to_disk(arguments.output)
+    with_finer_tokens(nlp).to_disk(arguments.output)
     print(report(nlp, arguments.corpora))
 
 

@@ -42,7 +42,6 @@ def serve(
             f"cannot listen on {host}:{port}: {error.strerror}", "choose another --port"
         ) from None
     extractor.extract("The first request should not have to load the parser.")
-    say(
-        f"The workbench is at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-    )
+    name = f"[{host}]" if ":" in host else host
+    say(f"The workbench is at http://{name}:{listener.getsockname()[1]}/")
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values
 from iobie_py.crf.crfsuite import BIAS, Sequences
@@ -103,6 +102,8 @@ def _by_rows(owners: list[Any], attributes: list[Any], size: int, width: int) ->
 
     It is filled in place, as this is where training needs most memory. Repeats stay apart.
     """
+    from scipy import sparse  # which extraction need not wait for
+
     counts = sum(
         own if own.dtype == bool else np.bincount(own, minlength=size)
         for own in [np.zeros(0, np.int64), *owners]

@@ -11,6 +11,7 @@ from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values, run_starts
 from iobie_py.crf.lattice import Lattice
 
 Weights = NDArray[np.float32]
+_FEW = 150  # values, for which binary search alone is quicker
 _MULTIPLIER = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -21,24 +22,28 @@ class KeyIndex:
     """
 
     def __init__(self, keys: Keys) -> None:
-        self.keys = keys
-        bits = (8 * len(keys)).bit_length()
-        self._shift = np.uint64(64 - bits)
-        slots = self._slots(keys)
-        self._table = np.zeros(1 << bits, np.int32)
-        self._table[slots] = np.arange(len(keys))
-        self._table[slots[self._table[slots] != np.arange(len(keys))]] = -1
+        self.keys, self._bits = keys, (8 * len(keys)).bit_length()
+
+    @cached_property
+    def _table(self) -> NDArray[np.int32]:
+        slots, places = self._slots(self.keys), np.arange(len(self.keys))
+        table = np.zeros(1 << self._bits, np.int32)
+        table[slots] = places
+        table[slots[table[slots] != places]] = -1
+        return table
 
     def _slots(self, values: Keys) -> Ints:
         slots = values * _MULTIPLIER
-        slots >>= self._shift
+        slots >>= np.uint64(64 - self._bits)
         return slots.view(np.int64)
 
     def find(self, values: Keys) -> Ints:
-        found = self._table.take(self._slots(values)).astype(np.int64)
-        shared = np.flatnonzero(found < 0)
-        if len(shared):
-            found[shared] = np.searchsorted(self.keys, values[shared])
+        if len(values) < _FEW:
+            found = self.keys.searchsorted(values)
+        else:
+            found = self._table.take(self._slots(values)).astype(np.int64)
+            shared = np.flatnonzero(found < 0)
+            found[shared] = self.keys.searchsorted(values[shared])
         found *= self.keys.take(found, mode="clip") == values
         return found
 
@@ -61,7 +66,7 @@ class TemplateWeights:
         if not isinstance(values, Bag):
             scores += self.of(values)
         elif len(values.rows):
-            first = np.flatnonzero(run_starts(values.rows))
+            [first] = run_starts(values.rows).nonzero()
             scores[values.rows[first]] += np.add.reduceat(self.of(values.keys), first)
 
 

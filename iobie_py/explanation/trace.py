@@ -57,7 +57,7 @@ class Trace:
             self.view, self.results = stages[0][0], [results for _, results in stages]
             self.tokens = self.view.spans.tokens
             # Words' keys are cached between runs, so they may never have been noted.
-            keys(*{text for lexeme in self.tokens.lexemes for text in lexeme})
+            keys("none", *{text for lexeme in self.tokens.lexemes for text in lexeme})
         self._stages = [f"round {number + 1}" for number in range(options.rounds)]
         self._stages += ["joint"] * (options.inference == "joint")
         [self.output] = model.documents([document], self.view, self.results[-1])

@@ -45,7 +45,7 @@ def target_of(path: Input, to: str | None = None) -> str:
     suffix = extension(Path(path))
     target = to or _EXTENSIONS.get(suffix) or syntax_of(f"graph{suffix}")
     if target is None:
-        fix = "use .ttl, .nt, .jsonld, .rdf, .jsonl, .html, .conll or .conllu, or name a format with --to"
+        fix = "use .ttl, .nt, .jsonld, .rdf, .jsonl, .html, .conll or .conllu, or give --to"
         raise SettingsError(f"the extension {suffix} names no format", fix, path)
     if target not in TARGETS:
         raise SettingsError(f"{target!r} cannot be written", f"use one of {', '.join(TARGETS)}")

@@ -11,6 +11,7 @@ from iobie_py.knowledge.clauses import Clauses
 from iobie_py.knowledge.hits import Bound, in_language
 from iobie_py.knowledge.phrases import fold
 from iobie_py.knowledge.syntax import ARTICLES, Words, tree_of
+from iobie_py.knowledge.terms import reachable
 from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -139,6 +140,10 @@ class StatementFinder:
             return None
         top = next((m for m in members if self.tree.head_of(m) not in members), members[0])
         left = Slot([self.clauses.subjects(self._predicate(top))], token, -1)
+        if self.words[token].tag == "NNS" and self.words[max(token - 1, 0)].lower == "and":
+            # In "Acme is based in Oslo and supplies Globex", the parser may see a noun.
+            root = reachable([token], lambda below: [self.tree.head_of(below)])[-1]
+            left.parsed.append(self.tree.children(root, "nsubj"))
         edge, step = (in_text[-1] + 1, 1) if in_text else (token, 0)
         if trigger.copular and self.tree.role_of(token) == "cop":
             complement = self.tree.head_of(token)

@@ -7,6 +7,7 @@ noted with what it was made of; that is how a feature is printed in words.
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 
 import numpy as np
 from spacy.strings import hash_string  # type: ignore[attr-defined]
@@ -56,10 +57,15 @@ def keys(*texts: str) -> Keys:
     return np.array([key(text) for text in texts], np.uint64)
 
 
+@lru_cache(maxsize=1024)
+def _sought(texts: tuple[str, ...]) -> list[np.uint64]:
+    return list(keys(*texts))
+
+
 def among(column: Keys, *texts: str) -> np.typing.NDArray[np.bool_]:
     """Where a column holds one of the strings."""
-    found = np.zeros(np.shape(column), bool)
-    for value in keys(*texts):  # for so few values, far quicker than np.isin
+    found = np.zeros(column.shape, bool)
+    for value in _sought(texts):  # for so few values, far quicker than np.isin
         found |= column == value
     return found
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
 import spacy
 from spacy.attrs import IDS  # type: ignore[import-not-found]
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from thinc.api import NumpyOps, get_current_ops, set_current_ops
 
 from iobie_py.arrays import Ints
@@ -90,6 +90,8 @@ def _load(choice: Preprocessor) -> Language:
         set_current_ops(users_ops)
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
         nlp.add_pipe("sentencizer")
+    if isinstance(nlp.tokenizer, Tokenizer):
+        nlp.tokenizer.max_cache_size = _MOST_WORDS
     return nlp
 
 
@@ -107,18 +109,6 @@ def with_word_clusters(nlp: Language) -> Language:
     return nlp
 
 
-def _with_finer_tokens(nlp: Language) -> Language:
-    """Free the names in "(NMDA)-induced", "lidocaine- and" and "Paris[1]"."""
-    finer = [r"[()\[\]]", r"[.,](?=\[)", r"(?<=[)\]])[-/,.]", r"(?<=[^\W\d])\+(?=[^\W\d])"]
-    infixes = [*(nlp.Defaults.infixes or ()), *finer]
-    suffixes = [*(nlp.Defaults.suffixes or ()), r"(?<=[^\W\d]{2})-"]
-    tokenizer: Any = nlp.tokenizer
-    tokenizer.max_cache_size = _MOST_WORDS
-    tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
-    tokenizer.suffix_search = spacy.util.compile_suffix_regex(suffixes).search
-    return nlp
-
-
 def _open(choice: Preprocessor) -> Language:
     if choice.pipeline is not None:
         try:
@@ -129,9 +119,7 @@ def _open(choice: Preprocessor) -> Language:
                 f"run `python -m spacy download {choice.pipeline}`",
             ) from error
     if choice.language == "en":
-        return with_word_clusters(
-            _with_finer_tokens(spacy.load(str(files("iobie_py") / "data/en_slim")))
-        )
+        return with_word_clusters(spacy.load(str(files("iobie_py") / "data/en_slim")))
     try:
         return spacy.blank(choice.language)
     except ImportError as error:

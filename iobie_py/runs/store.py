@@ -202,7 +202,7 @@ class Store:
         """All of the documents or, if one of them is not there, none."""
         graphs = {identity: self._graph_of(identity) for identity in identities}
         if missing := [identity for identity, graph in graphs.items() if graph is None]:
-            fix = "list the ids with the query `SELECT ?id { [] a prov:Entity ; dcterms:identifier ?id }`"
+            fix = "list the ids with `SELECT ?id { [] a prov:Entity ; dcterms:identifier ?id }`"
             raise SettingsError(f"the store has no document {missing[0]!r}", fix, self.folder)
         with self._explained():
             self._graphs.update(" ;\n".join(_dropping(graph) for graph in graphs.values() if graph))
@@ -224,5 +224,6 @@ def _dropping(graph: NamedNode) -> str:
     """The union keeps what another document also says."""
     return f"""DELETE {{ ?s ?p ?o }} WHERE {{
         GRAPH {graph} {{ ?s ?p ?o }}
-        FILTER NOT EXISTS {{ GRAPH ?other {{ ?s ?p ?o }} FILTER (?other NOT IN ({graph}, {_STAGING})) }}
+        FILTER NOT EXISTS {{
+            GRAPH ?other {{ ?s ?p ?o }} FILTER (?other NOT IN ({graph}, {_STAGING})) }}
     }} ; DROP GRAPH {graph}"""

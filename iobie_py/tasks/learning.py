@@ -20,6 +20,7 @@ from iobie_py.templates.tables import Results, Spans, Table
 
 UNKNOWN = -1  # the gold label of a row that is not learned from
 _WORTH_A_ROUND = 0.001  # of F1, out of fold
+_WORTH_NEW_MENTIONS = 0.005  # more, as the links and relations of dropped ones go with them
 Answer = TypeVar("Answer")
 Trainer = Callable[[Any, dict[str, float]], tuple[Floats, Floats]]
 
@@ -101,10 +102,11 @@ def settle(
         return found
 
     measured = cache(lambda keep, threshold: quality(answer(keep), threshold))
+    margin = _WORTH_NEW_MENTIONS if name == "mentions.found" else _WORTH_A_ROUND
     keep = learner.choose(
         f"keep.{name}",
         [keep for keep, source in enumerate((fresh, earlier)) if source is not None],
-        lambda keep: max(measured(keep, t) for t in thresholds) + _WORTH_A_ROUND * keep,
+        lambda keep: max(measured(keep, t) for t in thresholds) + margin * keep,
     )
     return answer(keep), learner.choose(name, thresholds, partial(measured, keep))
 

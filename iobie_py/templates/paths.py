@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,16 @@ _INHERITS: dict[Level, Level] = {"result": "mention", "mention": "span"}
 
 
 def evaluate(table: Table, template: str) -> Values:
-    return reduce(conjoin, (_path(table, path.strip()) for path in template.split("&")))
+    first, *others = _paths(template)
+    values = _path(table, first)
+    for path in others:
+        values = conjoin(values, _path(table, path))
+    return values
+
+
+@cache
+def _paths(template: str) -> list[str]:
+    return [path.strip() for path in template.split("&")]
 
 
 def column(table: Table, template: str) -> Keys:
@@ -58,7 +67,7 @@ def _as_values(result: Any, table: Table, name: str) -> Values:
     if isinstance(result, Bag):
         return result
     array: Keys = keys(*result) if isinstance(result, list) else result
-    if np.shape(array) != (len(table),) or array.dtype.kind not in "biu":
+    if getattr(array, "shape", None) != (len(table),) or array.dtype.kind not in "biu":
         raise SettingsError(
             f"the feature {name!r} did not give one value for each of {len(table)} rows",
             "return an array of keys, booleans or whole numbers, or a list of strings",

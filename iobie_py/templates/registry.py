@@ -15,7 +15,7 @@ import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, Values, join
 from iobie_py.errors import SettingsError
-from iobie_py.preprocess.keys import key
+from iobie_py.preprocess.keys import keys
 from iobie_py.templates.tables import Table
 
 Level = Literal["token", "span", "mention", "pair", "result", "fact"]
@@ -30,6 +30,7 @@ class Entry:
     iterative: bool  # it reads the previous round, so round 1 goes without it
 
 
+_NONE = keys("none")
 ENTRIES: dict[tuple[Level, str], Entry] = {}
 
 
@@ -90,7 +91,7 @@ def gather(values: Values, rows: Ints | tuple[Ints, Ints]) -> Values:
     if isinstance(values, Bag):
         owners, members = join(rows, values.rows)
         return Bag(owners, values.keys[members])
-    return np.append(values, np.uint64(key("none"))).take(rows)
+    return np.concatenate((values, _NONE)).take(rows)
 
 
 def single(values: Values) -> Keys:

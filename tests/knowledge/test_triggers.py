@@ -46,6 +46,7 @@ def facts(know):
         ("Ada has long worked for Acme.", "Ada work Acme"),
         ("Ada worked in Paris for Acme.", "Ada work Acme"),
         ("Ada and Bob work for Acme.", "Ada work Acme; Bob work Acme"),
+        ("Ada was seen in Paris and works for Acme.", "Ada work Acme"),
         ("Ada founded Acme and Globex.", "Ada found Acme; Ada found Globex"),
         ("Ada founded Acme and works for Globex.", "Ada found Acme; Ada work Globex"),
         ("Ada founded and runs Acme.", "Ada found Acme; Ada lead Acme"),

@@ -1,4 +1,4 @@
-"""Self-contained HTML pages. Users' text reaches them only escaped, or as JSON for `textContent`."""
+"""Self-contained HTML pages. Users' text reaches them escaped, or as JSON for `textContent`."""
 
 from functools import cache
 from importlib.resources import files

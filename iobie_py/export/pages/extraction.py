@@ -51,4 +51,5 @@ def notebook_frame(document: Document) -> str:
     page = render("report.html", documents=_record([document]), joint=False, embedded=True)
     height = min(170 + len(document.text) // 3 + 34 * len(document.relations), 640)
     style = f"width: 100%; height: {height}px; border: 0; resize: vertical"
-    return f'<iframe title="iobie" sandbox="allow-scripts" style="{style}" srcdoc="{escape(page)}"></iframe>'
+    attributes = f'title="iobie" sandbox="allow-scripts" style="{style}"'
+    return f'<iframe {attributes} srcdoc="{escape(page)}"></iframe>'

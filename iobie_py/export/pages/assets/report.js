@@ -65,7 +65,7 @@ function drawGraph(facts) {
         color: colour("--quiet"), "font-size": 11, "text-wrap": "wrap", "text-rotation": "autorotate",
         "text-background-color": colour("--card"), "text-background-opacity": 1, "text-background-padding": 2 } },
     ],
-    layout: { name: "cose", animate: false, idealEdgeLength: 130, nodeRepulsion: 60000, nodeDimensionsIncludeLabels: true, componentSpacing: 80, padding: 24 },
+    layout: { name: "cose", animate: false, idealEdgeLength: 120, edgeElasticity: 2000, nodeRepulsion: 3e6, gravity: 0.1, nodeDimensionsIncludeLabels: true, componentSpacing: 80, padding: 24 },
   });
   graph.on("tap", "edge", (event) => textView.reveal(event.target.data("fact").evidence));
   graph.on("tap", () => graph.userZoomingEnabled(true));  // until then, the wheel scrolls the page
