@@ -9,7 +9,7 @@ from iobie_py.document import Document, Given
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats import checked
 
-_BATCH_CHARACTERS = 100_000
+_BATCH_CHARACTERS = 200_000
 
 
 def check_given(documents: Iterable[Document], given: Given | None) -> None:

@@ -44,7 +44,7 @@ from iobie_py.templates.tables import Base, Results
 StrPath = str | PathLike[str]
 BUNDLED = Path(__file__).parent / "data/english.iobie"
 _ONE_AT_A_TIME = Lock()  # threads share the parser, and gain nothing from running together
-_BATCHES_WORTH_WORKERS = 8  # a worker takes seconds to start
+_BATCHES_WORTH_WORKERS = 4  # a worker takes seconds to start
 
 
 class Options(NamedTuple):
@@ -172,9 +172,10 @@ class Model:
             outcomes = list(self.iterate(batch, options))[0 if options.every_stage else -1 :]
             stages = [self.documents(batch, *found, options.min_confidence) for found in outcomes]
             statements: list[list[Statement]] = [[] for _ in batch]
+            tokens, schema = outcomes[0][0].spans.tokens, self.knowledge.schema
             if options.open:
-                tokens, schema = outcomes[0][0].spans.tokens, self.knowledge.schema
                 statements = in_documents(stages[-1], tokens, schema, self.recipe.features.open)
+            tokens.memo.clear()  # it refers back to the table, which would outlive the batch
         return [
             Draft(last, own, earlier)
             for own, *earlier, last in zip(statements, *stages, strict=True)
@@ -182,7 +183,11 @@ class Model:
 
     @cached_property
     def ontology_catalogues(self) -> list[Catalogue]:
-        return [Catalogue.of_ontology(self.knowledge)] if len(self.knowledge.individuals) else []
+        """None where every name only votes, as those of the bundled countries do."""
+        deciding = any(
+            weight is None for _, weight, _ in self.knowledge.individuals.register.styles
+        )
+        return [Catalogue.of_ontology(self.knowledge)] if deciding else []
 
     @cached_property
     def linker(self) -> Linker:

@@ -25,8 +25,8 @@ class _Pool(NamedTuple):
 
 
 def collect_garbage_seldom() -> None:
-    """For processes of our own. Extraction makes many objects, and next to no cycles."""
-    gc.set_threshold(200_000, 20, 100)
+    """For processes of our own. Extraction makes many objects, and few cycles."""
+    gc.set_threshold(10_000, 5, 100)
 
 
 def resolved(jobs: Jobs) -> int | str:

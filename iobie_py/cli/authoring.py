@@ -60,6 +60,7 @@ def check(
     corpus: Annotated[
         list[Path] | None, Option(help="Try each rule on this text or corpus; may be repeated.")
     ] = None,
+    model: options.ModelFile = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
     format: options.Format = None,
@@ -68,13 +69,20 @@ def check(
     coreference: options.Coreference = None,
 ) -> None:
     """Report mistakes, each with its fix. The exit status is 2 if any stops extraction."""
+    from msgspec.structs import replace
+
     from iobie_py import knowledge
     from iobie_py.cli import console, tables
     from iobie_py.formats import Reader
+    from iobie_py.model import load
     from iobie_py.preprocess.pipeline import Preprocessor
 
     reader = Reader(format, encoding, coreference or (), text_column)
     documents = list(reader.read(*corpus)) if corpus else None
+    raw = [document for document in documents or [] if "mentions" not in document.layers]
+    if documents and raw and (model or lang in (None, "en")):  # triggers need mentions to join
+        found = {d.id: replace(d, layers=[], relations=[]) for d in load(model).extract(raw)}
+        documents = [found.get(document.id, document) for document in documents]
     report = knowledge.check(files, documents, Preprocessor(lang or "en", spacy))
     print("\n".join(map(str, report.findings)) or "No problems found.")
     if report.scores:

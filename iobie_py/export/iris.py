@@ -11,7 +11,7 @@ from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
 
 DEFAULT_BASE = "urn:iobie:doc:"
-_SHARED = "urn:iobie:entity:"
+SHARED = "urn:iobie:entity:"
 
 # Characters that stand unescaped both in an IRI and in a prefixed name of Turtle.
 LETTERS = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u167f\u1681-\u1fff\u3041-\ud7ff"
@@ -48,10 +48,9 @@ class DocumentIris:
 
     def shared(self, segments: Iterable[str]) -> str:
         """The IRI of an entity of many documents. No document's has a colon after the base."""
-        start = _SHARED if self._base == DEFAULT_BASE else self._base + "entity:"
-        parts = (_escaped(segment.replace(" ", "_")).replace("/", "%2F") for segment in segments)
-        return start + "/".join(
-            part if part.strip(".") else part.replace(".", "%2E") for part in parts
+        start = SHARED if self._base == DEFAULT_BASE else self._base + "entity:"
+        return start + ":".join(
+            _escaped(part.replace(" ", "_")).replace("/", "%2F") for part in segments
         )
 
     def mint(self, document: Document) -> str:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from iobie_py.errors import OntologyError
-from iobie_py.export.iris import LETTERS, is_iri
+from iobie_py.export.iris import LETTERS, SHARED, is_iri
 from iobie_py.formats.namespaces import NAMESPACES
 
 Description = tuple[str, list[tuple[str, str]]]
@@ -16,7 +16,7 @@ Description = tuple[str, list[tuple[str, str]]]
 _DOCUMENT_PREFIX = "doc"
 _NEXT_PREDICATE = " ;\n    "
 _PREFIX = re.compile(r"([A-Za-z][A-Za-z0-9_-]*)?")
-_LOCAL_NAME = re.compile(f"[{LETTERS}0-9_][{LETTERS}0-9_-]*")
+_LOCAL_NAME = re.compile(f"[{LETTERS}0-9_][{LETTERS}0-9_:-]*")
 _SPECIAL = re.compile('["\\\\\x00-\x1f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]')
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": " ", "\v": " "}
 _ESCAPES |= {end: f"\\u{ord(end):04X}" for end in "\x85\u2028\u2029"}  # line ends to some parsers
@@ -31,13 +31,17 @@ def string(text: str) -> str:
 
 def usable_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
     """Our prefixes, and those of the ontology that clash with none of them."""
-    return NAMESPACES | {
-        prefix: str(namespace)
-        for prefix, namespace in sorted(prefixes.items())
-        if _PREFIX.fullmatch(prefix)
-        and prefix not in (*NAMESPACES, _DOCUMENT_PREFIX)
-        and is_iri(namespace)
-    }
+    return (
+        NAMESPACES
+        | {"entity": SHARED}
+        | {
+            prefix: str(namespace)
+            for prefix, namespace in sorted(prefixes.items())
+            if _PREFIX.fullmatch(prefix)
+            and prefix not in (*NAMESPACES, _DOCUMENT_PREFIX, "entity")
+            and is_iri(namespace)
+        }
+    )
 
 
 class NTriples(dict[str, str]):

@@ -135,7 +135,7 @@ class _DocumentGraph:
             pairs.append((term["rdf:value"], self.literals[entity.id]))
         names = [("id", entity.link)] if entity.link and self.merge else self.shared.get(entity.id)
         if names and not individual:
-            individual, *others = (f"<{self.iris.shared(name)}>" for name in names)
+            individual, *others = (term.iri(self.iris.shared(name)) for name in names)
             pairs += [(term["owl:sameAs"], other) for other in others]
         return individual or self._local(self.names.mint(entity.name or entity.id)), pairs
 

@@ -15,7 +15,7 @@ Description = defaultdict[str, list[str]]
 """A node's values, by the prefixed name of their predicate."""
 
 _NOT_MENTIONS = {NAMESPACES["nif"] + name for name in ("Sentence", "Paragraph", "Title", "Context")}
-_NO_LINK = re.compile(r"(\Aurn:iobie:|[/#:])entity:[^/]+/|notInWiki|unknown_entity|[/#]NIL\d*\Z")
+_NO_LINK = re.compile(r"[/#:]entity:[^/:]+:|notInWiki|unknown_entity|[/#]NIL\d*\Z")
 _FIX = "give each text a nif:isString, and each phrase a nif:beginIndex and nif:endIndex"
 
 

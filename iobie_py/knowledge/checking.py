@@ -12,7 +12,7 @@ from iobie_py.knowledge.derive import corpus_labels
 from iobie_py.knowledge.files import OntologyFile, read_ontology
 from iobie_py.knowledge.findings import Finding
 from iobie_py.knowledge.lint import lint
-from iobie_py.knowledge.trial import Gold, RuleScore, score_rules
+from iobie_py.knowledge.trial import Gold, RuleScore, is_annotated, score_rules
 from iobie_py.preprocess.pipeline import Preprocessor
 
 
@@ -41,7 +41,10 @@ def check(
             findings.append(Finding.of(error))
     knowledge = Knowledge(readable, *corpus_labels(documents or []), strict=False)
     findings += [*knowledge.findings, *lint(knowledge)]
-    if unmapped := knowledge.schema.unmapped:
+    wanted = {
+        label for side in corpus_labels(filter(is_annotated, documents or [])) for label in side
+    }
+    if unmapped := [label for label in knowledge.schema.unmapped if label in wanted]:
         problem = f"no term stands for these corpus labels: {', '.join(unmapped)}"
         fix = f'add `iobie:corpusLabel "{unmapped[0]}"` to the term that it means, and so on'
         findings.append(Finding("warning", problem, fix))

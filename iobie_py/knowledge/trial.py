@@ -30,6 +30,11 @@ class RuleScore(Struct, frozen=True):
         return self.correct / self.judged if self.judged else None
 
 
+def is_annotated(document: Document) -> bool:
+    """Mentions that a model found give rules something to act on, but cannot judge them."""
+    return "mentions" in document.layers or any(m.confidence is None for m in document.mentions)
+
+
 class Gold:
     """A corpus's mentions as token spans, and its facts between numbered entities."""
 
@@ -51,9 +56,7 @@ class Gold:
             for relation in document.relations
             if not relation.inferred
         ]
-        self.has_mentions = np.array(
-            [bool(d.mentions) or "mentions" in d.layers for d in documents], bool
-        )
+        self.has_mentions = np.array([is_annotated(document) for document in documents], bool)
         self.has_relations = np.array(
             [bool(d.relations) or "relations" in d.layers for d in documents], bool
         )
@@ -79,7 +82,7 @@ def score_rules(knowledge: Knowledge, gold: Gold) -> list[RuleScore]:
 
 
 class _Trial:
-    """Rules see the gold mentions; in a document without any, those that rules found."""
+    """Rules see the gold mentions; elsewhere, those that rules or a model found."""
 
     def __init__(self, knowledge: Knowledge, gold: Gold) -> None:
         self.knowledge, self.gold, self.tokens = knowledge, gold, gold.tokens

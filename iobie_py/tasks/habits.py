@@ -17,7 +17,13 @@ def with_habits(mentions: Mentions, links: Links) -> Links:
     phrase = anaphor & (pronoun == 0)
     a, b = links.source, links.target
     alike = mentions.likeness[a] == mentions.likeness[b]
-    links = links.only((alike | ~(phrase[a] | phrase[b])) & ~_introduced(mentions, a, b))
+    gender = column(mentions, "gender")
+    opposed = (
+        among(gender[a], "male", "female")
+        & among(pronoun[b], "he", "she")
+        & (gender[a] != gender[b])
+    )
+    links = links.only((alike | ~(phrase[a] | phrase[b])) & ~opposed & ~_introduced(mentions, a, b))
     a, b, _, chance = links
     alike = mentions.likeness[a] == mentions.likeness[b]
     gap, tokens = mentions.sentence[b] - mentions.sentence[a], mentions.tokens

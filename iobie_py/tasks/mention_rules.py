@@ -185,9 +185,11 @@ def _overruled(mentions: Mentions, votes: Votes) -> Flags:
     extra = (token < first[span][owner]) | (token >= end[span][owner])
     capital = among(tokens["case"], "title", "upper", "mixed")
     nominal = among(tokens["pos"], "NOUN", "PROPN", "ADJ") | (tokens["pos"] == 0)
-    trimming = tokens.map(lambda word: "yes" * (word.lower.strip(".") in _NAME_TRIMMINGS.split()))
+    trimming = among(
+        tokens["lower"][token], *(w + dot for w in _NAME_TRIMMINGS.split() for dot in ("", "."))
+    )
     proper = capital[first[span]] & capital[end[span] - 1]
-    goes_on = extra & nominal[token] & (trimming[token] == 0) & (capital[token] | ~proper[owner])
+    goes_on = extra & nominal[token] & ~trimming & (capital[token] | ~proper[owner])
     likeness = mentions.spans.knowledge.trained_ancestors[votes.classes[vote]]
     weak = ~proper | (end[span] - first[span] == 1) | (likeness != mentions.type[other])
     part_of_name = inside & weak & (np.bincount(owner, goes_on, len(vote)) > 0)

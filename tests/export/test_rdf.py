@@ -137,7 +137,7 @@ def test_the_evidence_vocabulary_defines_exactly_the_terms_in_use():
 def test_a_link_that_is_no_iri_is_an_identifier(link):
     graph = to_graph([replace(STORY, entities=[Entity("b", link=link)])], Terms())
     node = graph.value(DOC.Ada, EX.worksFor)
-    assert node.startswith("urn:iobie:entity:id/")
+    assert node.startswith("urn:iobie:entity:id:")
     assert graph.value(node, DCTERMS.identifier) == Literal(link)
 
 

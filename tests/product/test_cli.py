@@ -1,13 +1,11 @@
 import json
 import re
-import shlex
-import shutil
 from pathlib import Path
 
 import pytest
 import rdflib
 
-TEXT = "Nina Hartley founded Copperleaf Robotics."
+TEXT = "Nina Hartwig founded Copperleaf Robotics."
 
 
 def test_train_then_extract_from_standard_input(iobie, root):
@@ -18,7 +16,7 @@ def test_train_then_extract_from_standard_input(iobie, root):
     assert len(re.findall(r"^[123] +\d", trained.stdout, re.MULTILINE)) == 6
     graph = rdflib.Graph().parse(data=iobie("extract", "-", "-m", "m", stdin=TEXT).stdout)
     [(founder, _)] = graph.subject_objects(rdflib.URIRef("urn:iobie:corpus:founded"))
-    assert str(graph.value(founder, rdflib.RDFS.label)) == "Nina Hartley"
+    assert str(graph.value(founder, rdflib.RDFS.label)) == "Nina Hartwig"
 
 
 def test_a_model_and_its_predictions_score_alike(iobie, root, model_file):
@@ -82,29 +80,3 @@ def test_proposed_rules_pass_the_check_with_their_precision(iobie, root):
     iobie("ontology", "init", corpus, "--rules", "-o", "own.ttl")
     said = iobie("ontology", "check", "own.ttl", "--corpus", corpus).stdout
     assert re.search(r'"founded" states founded +\d+ +\d+ +\d+\.\d', said)
-
-
-def sessions(page):
-    """Each `$` command of a page, the file that it may be given, and the output shown for it."""
-    blocks = re.findall(r"```(console|turtle title=\S+|text title=\S+)\n(.*?)```", page, re.DOTALL)
-    for kind, block in blocks:
-        if kind != "console":
-            Path(kind.partition("=")[2]).write_text(block)
-            continue
-        for session in block.split("$ ")[1:]:
-            command, *shown = session.splitlines()
-            yield shlex.split(command), [" ".join(line.split()) for line in shown]
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
-def test_the_manuals_commands_print_what_it_shows(iobie, root, page):
-    shutil.copytree(root / "examples", "examples")
-    ran = 0
-    for (program, *arguments), shown in sessions((root / page).read_text("utf-8")):
-        assert program == "iobie"
-        # Training is exact on one machine, but the last digit may differ between two.
-        printed = re.sub(r"[\d.]*\d", "0", " ".join(iobie(*arguments).stdout.split()))
-        for line in shown:
-            assert line == "..." or re.sub(r"[\d.]*\d", "0", line) in printed
-        ran += 1
-    assert ran

@@ -2,11 +2,11 @@ import pytest
 
 import iobie_py
 
-TEXT = "Nina Hartley founded Copperleaf Robotics. She did not sue Mersey Savings. It rained."
+TEXT = "Nina Hartwig founded Copperleaf Robotics. She did not sue Mersey Savings. It rained."
 
 
 def test_a_mention_is_explained_by_features_in_words(model):
-    [found] = iobie_py.explain(model, TEXT, "Nina Hartley")
+    [found] = iobie_py.explain(model, TEXT, "Nina Hartwig")
     assert found.verdict.startswith("extracted as Person")
     assert len(found.rounds) == 3
     spelt = [text for features in found.features.values() for text, _ in features]
@@ -17,14 +17,14 @@ def test_a_mention_is_explained_by_features_in_words(model):
 def test_a_missed_mention_is_explained(model, rules):
     [found] = iobie_py.explain(model, TEXT, "rained")
     assert "neither the token CRFs nor a rule" in found.verdict
-    edited = model.with_ontologies(rules(':Person iobie:never "Nina Hartley" .'))
-    [found] = iobie_py.explain(edited, TEXT, "Nina Hartley")
+    edited = model.with_ontologies(rules(':Person iobie:never "Nina Hartwig" .'))
+    [found] = iobie_py.explain(edited, TEXT, "Nina Hartwig")
     assert found.verdict == "not extracted: a rule forbids it"
-    assert found.rules == ['"Nina Hartley" is never of class Person']
+    assert found.rules == ['"Nina Hartwig" is never of class Person']
 
 
 def test_a_link_is_explained(model):
-    [found] = iobie_py.explain(model, TEXT, "Nina Hartley", "She")
+    [found] = iobie_py.explain(model, TEXT, "Nina Hartwig", "She")
     assert found.verdict == "the same entity"
     assert found.features["for a link"]
 
@@ -32,17 +32,17 @@ def test_a_link_is_explained(model):
 @pytest.mark.parametrize(
     ("turtle", "words", "verdict"),
     [
-        ("", ("Nina Hartley", "Copperleaf Robotics"), "extracted ("),
+        ("", ("Nina Hartwig", "Copperleaf Robotics"), "extracted ("),
         (
             ":founded rdfs:range :Place .",
-            ("Nina Hartley", "Copperleaf"),
+            ("Nina Hartwig", "Copperleaf"),
             "do not admit Person to Org",
         ),
         ('ex:sued iobie:trigger "sues" .', ("She", "Mersey Savings"), "the sentence denies it"),
         (
             "ex:by owl:inverseOf :founded .",
             ("Copperleaf", "Nina"),
-            "inferred from Nina Hartley founded",
+            "inferred from Nina Hartwig founded",
         ),
     ],
 )

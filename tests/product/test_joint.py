@@ -4,7 +4,7 @@ import pytest
 
 import iobie_py
 
-TEXT = "Nina Hartley founded Copperleaf Robotics. She lives in Leeds."
+TEXT = "Nina Hartwig founded Copperleaf Robotics. She lives in Leeds."
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def test_the_papers_setting_is_joint_by_default_and_after_saving(singh, facts):
     document = iobie_py.load("singh").extract(TEXT)
     assert document == singh.extract(TEXT, inference="joint")
     assert document != singh.extract(TEXT, inference="rounds")
-    assert ("Nina Hartley", "livesIn", "Leeds") in facts(document)
+    assert ("Nina Hartwig", "livesIn", "Leeds") in facts(document)
     assert [report.joint for report in singh.reports] == [False, True]
 
 
@@ -50,12 +50,12 @@ def test_a_range_is_a_hard_factor(singh, rules):
 def test_rules_hold_under_joint_inference(model, rules, facts):
     turtle = r'ex:Ship iobie:pattern "Valdora" . ex:owns iobie:trigger "owns" .'
     edited = model.with_ontologies(rules(turtle))
-    document = edited.extract("Nina Hartley owns Valdora.", inference="joint")
+    document = edited.extract("Nina Hartwig owns Valdora.", inference="joint")
     assert [mention.type for mention in document.mentions] == ["Person", "Ship"]
-    assert ("Nina Hartley", "owns", "Valdora") in facts(document)
+    assert ("Nina Hartwig", "owns", "Valdora") in facts(document)
 
 
-@pytest.mark.parametrize("text", ["", "Hello.", "Nina Hartley"])
+@pytest.mark.parametrize("text", ["", "Hello.", "Nina Hartwig"])
 def test_a_graph_may_have_no_factors(model, english, text):
     for extractor in model, english:
         assert not extractor.extract(text, inference="joint").relations

@@ -101,7 +101,7 @@ def test_a_corpus_teaches_its_links(corpus):
     documents = list(map(linked, corpus))
     iobie_py.train(documents, rounds=1, base=False, jobs=1).save("model")
     place = documents[0].entities[0].link
-    found = iobie_py.load("model").extract(f"Nina Hartley lives in {place[4:]}.")
+    found = iobie_py.load("model").extract(f"Nina Hartwig lives in {place[4:]}.")
     assert [entity.link for entity in found.entities] == [None, place]
 
 

@@ -6,7 +6,7 @@ import rdflib
 import iobie_py
 
 EX = rdflib.Namespace("http://example.org/")
-FOUNDED = "Nina Hartley founded Copperleaf Robotics."
+FOUNDED = "Nina Hartwig founded Copperleaf Robotics."
 ADVISES = 'ex:advises iobie:trigger "advises" ; rdfs:domain :Person ; rdfs:range :Organization .'
 ADVISES += 'ex:m a :Organization ; rdfs:label "Mersey Savings" .'
 DRUG = 'ex:Drug a owl:Class . ex:aspirin a ex:Drug ; rdfs:label "aspirin" ; skos:altLabel "ASA" .'
@@ -22,7 +22,7 @@ def entity_of(document, words):
 
 def test_an_individual_is_found_typed_and_exported_under_its_iri(model, rules):
     edited = model.with_ontologies(rules(DRUG))
-    document = edited.extract("Nina Hartley took aspirin. Doctors still prescribe ASA.")
+    document = edited.extract("Nina Hartwig took aspirin. Doctors still prescribe ASA.")
     assert types(document)["aspirin"] == types(document)["ASA"] == "Drug"
     assert entity_of(document, "aspirin") == entity_of(document, "ASA")
     assert (EX.aspirin, rdflib.RDF.type, EX.Drug) in iobie_py.to_graph(document, edited)
@@ -39,10 +39,10 @@ def test_a_skos_concept_is_an_individual(extract):
 @pytest.mark.parametrize(
     ("text", "linked"),
     [
-        ("Nina Hartley works for Apple.", ["apple"]),
+        ("Nina Hartwig works for Apple.", ["apple"]),
         ("She ate an apple, and may eat another.", []),
-        ("Nina Hartley met May in Paris.", ["may", "paris"]),
-        ("Nina Hartley is married to Paris Whitney Hilton.", []),
+        ("Nina Hartwig met May in Paris.", ["may", "paris"]),
+        ("Nina Hartwig is married to Paris Whitney Hilton.", []),
     ],
 )
 def test_context_overrules_an_ambiguous_name(extract, text, linked):
@@ -53,11 +53,11 @@ def test_context_overrules_an_ambiguous_name(extract, text, linked):
 
 
 def test_two_individuals_never_corefer(extract):
-    text = "Nina Hartley lives in Leeds. Hartley works for Mersey Savings."
-    names = 'ex:a a :Person ; rdfs:label "Nina Hartley" . ex:b a :Person ; rdfs:label "Hartley" .'
+    text = "Nina Hartwig lives in Leeds. Hartwig works for Mersey Savings."
+    names = 'ex:a a :Person ; rdfs:label "Nina Hartwig" . ex:b a :Person ; rdfs:label "Hartwig" .'
     for turtle, same in ("", True), (names, False):
         document = extract(text, turtle)
-        assert (entity_of(document, "Nina Hartley") == entity_of(document, "Hartley")) == same
+        assert (entity_of(document, "Nina Hartwig") == entity_of(document, "Hartwig")) == same
 
 
 def test_a_pattern_finds_an_unseen_class(extract):
@@ -71,8 +71,8 @@ def test_a_pattern_finds_an_unseen_class(extract):
 
 @pytest.mark.parametrize("cue", ['precededBy "aboard"', 'followedBy "set sail"'])
 def test_neighbouring_words_vote(extract, cue):
-    found = types(extract("Nina Hartley was aboard Valdora, set sail.", f"ex:Ship iobie:{cue} ."))
-    assert (found["Valdora"], found["Nina Hartley"]) == ("Ship", "Person")
+    found = types(extract("Nina Hartwig was aboard Valdora, set sail.", f"ex:Ship iobie:{cue} ."))
+    assert (found["Valdora"], found["Nina Hartwig"]) == ("Ship", "Person")
 
 
 def test_never_beats_the_model_and_a_name(extract):
@@ -87,27 +87,27 @@ def test_never_beats_the_model_and_a_name(extract):
 @pytest.mark.parametrize(
     ("text", "stated"),
     [
-        ("Nina Hartley advises Mersey Savings.", True),
-        ("Nina Hartley, who lives in Leeds, has long advised Mersey Savings.", True),
-        ("Mersey Savings is advised by Nina Hartley.", True),
-        ("Nina Hartley did not advise Mersey Savings.", False),
-        ("Nina Hartley plans to advise Mersey Savings.", False),
-        ("Mersey Savings advises Nina Hartley.", False),
+        ("Nina Hartwig advises Mersey Savings.", True),
+        ("Nina Hartwig, who lives in Leeds, has long advised Mersey Savings.", True),
+        ("Mersey Savings is advised by Nina Hartwig.", True),
+        ("Nina Hartwig did not advise Mersey Savings.", False),
+        ("Nina Hartwig plans to advise Mersey Savings.", False),
+        ("Mersey Savings advises Nina Hartwig.", False),
     ],
 )
 def test_a_trigger_states_an_unseen_property(extract, facts, text, stated):
     found = {fact for fact in facts(extract(text, ADVISES)) if fact[1] == "advises"}
-    assert found == ({("Nina Hartley", "advises", "Mersey Savings")} if stated else set())
+    assert found == ({("Nina Hartwig", "advises", "Mersey Savings")} if stated else set())
 
 
 def test_a_denied_trigger_silences_the_model_too(extract):
-    text = "Nina Hartley does not work for Mersey Savings."
+    text = "Nina Hartwig does not work for Mersey Savings."
     assert not extract(text, ':worksFor iobie:trigger "works for" .').relations
 
 
 def test_max_distance_limits_the_mentions_between(extract, facts):
-    text = "Nina Hartley, a friend of Oliver Grant, advises Mersey Savings."
-    fact = "Nina Hartley", "advises", "Mersey Savings"
+    text = "Nina Hartwig, a friend of Oliver Grant, advises Mersey Savings."
+    fact = "Nina Hartwig", "advises", "Mersey Savings"
     assert fact in facts(extract(text, ADVISES + "ex:advises iobie:maxDistance 1 ."))
     assert fact not in facts(extract(text, ADVISES + "ex:advises iobie:maxDistance 0 ."))
 
@@ -117,12 +117,12 @@ def test_a_weight_makes_a_rule_a_vote(extract, facts, weight, wins):
     def rule(text):
         return f'[ rdf:value "{text}" ; iobie:weight {weight} ]'
 
-    found = types(extract(FOUNDED, f":Place iobie:pattern {rule('Nina Hartley')} ."))
-    assert found["Nina Hartley"] == ("Place" if wins else "Person")
+    found = types(extract(FOUNDED, f":Place iobie:pattern {rule('Nina Hartwig')} ."))
+    assert found["Nina Hartwig"] == ("Place" if wins else "Person")
     document = extract(
-        "Nina Hartley sued Mersey Savings.", f"ex:sued iobie:trigger {rule('sued')} ."
+        "Nina Hartwig sued Mersey Savings.", f"ex:sued iobie:trigger {rule('sued')} ."
     )
-    assert (("Nina Hartley", "sued", "Mersey Savings") in facts(document)) == wins
+    assert (("Nina Hartwig", "sued", "Mersey Savings") in facts(document)) == wins
 
 
 @pytest.mark.parametrize(
@@ -142,16 +142,16 @@ def test_domains_and_ranges_constrain_the_model(extract, restriction, admitted):
 
 
 def test_disjoint_classes_never_corefer(extract):
-    text = "Nina Hartley lives in Leeds. Hartley works for Mersey Savings."
-    robot = r'ex:Robot rdfs:subClassOf :Person ; iobie:pattern "(?<!Nina )Hartley" .'
-    human = 'ex:Human rdfs:subClassOf :Person ; iobie:pattern "Nina Hartley" .'
+    text = "Nina Hartwig lives in Leeds. Hartwig works for Mersey Savings."
+    robot = r'ex:Robot rdfs:subClassOf :Person ; iobie:pattern "(?<!Nina )Hartwig" .'
+    human = 'ex:Human rdfs:subClassOf :Person ; iobie:pattern "Nina Hartwig" .'
     for axiom, same in ("", True), ("ex:Robot owl:disjointWith ex:Human .", False):
         document = extract(text, robot + human + axiom)
-        assert (entity_of(document, "Nina Hartley") == entity_of(document, "Hartley")) == same
+        assert (entity_of(document, "Nina Hartwig") == entity_of(document, "Hartwig")) == same
 
 
 def test_a_functional_property_keeps_one_value(extract):
-    text = "Nina Hartley lives in Leeds. She lives in York."
+    text = "Nina Hartwig lives in Leeds. She lives in York."
     assert len(extract(text).relations) == 2
     assert len(extract(text, ":livesIn a owl:FunctionalProperty .").relations) == 1
 
@@ -163,7 +163,7 @@ def test_a_subclass_refines_a_type_and_keeps_its_relations(extract, facts):
     assert ("Copperleaf Robotics", "locatedIn", "Leeds") in facts(document)
 
 
-NINA, FIRM = "Nina Hartley", "Copperleaf Robotics"
+NINA, FIRM = "Nina Hartwig", "Copperleaf Robotics"
 
 
 @pytest.mark.parametrize(
@@ -190,7 +190,7 @@ def test_axioms_derive_facts_with_their_premises(extract, axiom, fact, premises)
 
 
 def test_a_fact_between_individuals_is_evidence(extract, facts):
-    text, fact = "Nina Hartley spoke for Mersey Savings.", (NINA, "founded", "Mersey Savings")
+    text, fact = "Nina Hartwig spoke for Mersey Savings.", (NINA, "founded", "Mersey Savings")
     names = (
         f'ex:n a :Person ; rdfs:label "{NINA}" . ex:m a :Organization ; rdfs:label "{fact[2]}" .'
     )
@@ -211,7 +211,7 @@ def test_a_datatype_property_gets_a_literal(model, rules, words, datatype, liter
         f'ex:noted a owl:DatatypeProperty ; rdfs:range xsd:{datatype} ; iobie:trigger "noted" .'
     )
     edited = model.with_ontologies(rules(turtle))
-    graph = iobie_py.to_graph(edited.extract(f"Nina Hartley noted {words} yesterday."), edited)
+    graph = iobie_py.to_graph(edited.extract(f"Nina Hartwig noted {words} yesterday."), edited)
     assert list(graph.objects(None, EX.noted)) == [literal]
 
 
@@ -227,7 +227,7 @@ def test_a_rule_present_in_training_can_be_changed_and_deleted(corpus, rules, fa
         return rules(f':worksFor iobie:trigger "works for" . ex:rival iobie:trigger "{words}" .')
 
     def rivalries(model):
-        text = "Nina Hartley sued Oliver Grant. Tariq Benali mocked Priya Shah."
+        text = "Nina Hartwig sued Oliver Grant. Tariq Benali mocked Priya Shah."
         return {fact[0] for fact in facts(model.extract(text)) if fact[1] == "rival"}
 
     model = iobie_py.train(corpus, ontologies=[trigger("sued")], rounds=1, jobs=1)

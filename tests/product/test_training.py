@@ -134,11 +134,11 @@ def test_entity_level_gold_gives_several_facts_per_pair_and_across_sentences(cor
         return replace(document, relations=relations)
 
     model = iobie_py.train(map(entity_level, corpus), base=False, jobs=1)
-    document = model.extract("Nina Hartley founded Copperleaf Robotics. She lives in Chester.")
+    document = model.extract("Nina Hartwig founded Copperleaf Robotics. She lives in Chester.")
     assert facts(document) >= {
-        ("Nina Hartley", "founded", "Copperleaf Robotics"),
-        ("Nina Hartley", "owns", "Copperleaf Robotics"),
-        ("Nina Hartley", "livesIn", "Chester"),
+        ("Nina Hartwig", "founded", "Copperleaf Robotics"),
+        ("Nina Hartwig", "owns", "Copperleaf Robotics"),
+        ("Nina Hartwig", "livesIn", "Chester"),
     }
     assert all(relation.mentions for relation in document.relations)
 
@@ -162,17 +162,17 @@ def names_only(document, *layers):
 
 def test_coreference_is_inherited_where_the_corpus_has_none(corpus, facts):
     documents = [names_only(document, "mentions", "relations") for document in corpus]
-    text = "Nina Hartley founded Copperleaf Robotics. The company is based in Leeds."
+    text = "Nina Hartwig founded Copperleaf Robotics. The company is based in Leeds."
     text += " She lives in York."
-    wanted = {("Copperleaf Robotics", "locatedIn", "Leeds"), ("Nina Hartley", "livesIn", "York")}
+    wanted = {("Copperleaf Robotics", "locatedIn", "Leeds"), ("Nina Hartwig", "livesIn", "York")}
     assert wanted <= facts(iobie_py.train(documents, jobs=1).extract(text))
     assert not wanted & facts(iobie_py.train(documents, base=False, jobs=1).extract(text))
 
 
 def test_relations_are_inherited_where_the_corpus_has_none(corpus, facts):
     model = iobie_py.train([names_only(document, "mentions") for document in corpus], jobs=1)
-    found = facts(model.extract("Nina Hartley was born in Chester."))
-    assert ("Nina Hartley", "birthPlace", "Chester") in found
+    found = facts(model.extract("Nina Hartwig was born in Chester."))
+    assert ("Nina Hartwig", "birthPlace", "Chester") in found
 
 
 def test_training_does_not_build_on_a_model_that_has_seen_the_corpus(shared, model):
