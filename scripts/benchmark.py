@@ -2,7 +2,7 @@
 """Time raw text to RDF beside spaCy's `en_core_web_sm` and other peers, in one run.
 
     scripts/benchmark.py INPUT... [-m MODEL] [--tokens 500000] [--shape S] [--only NAME]...
-                         [--ontology FILE] [--peer NAME=COMMAND]... [--latency]
+                         [--ontology FILE] [--individuals N] [--peer NAME=COMMAND]... [--latency]
 
 Only the text of the inputs is used, repeated if there is too little. Every contender is a fresh
 process, timed from start to exit, and held to one core unless its name says two. Tokens are counted
@@ -12,6 +12,8 @@ once, by spaCy's tokeniser. In a peer's command, {texts} stands for the JSON Lin
 import argparse
 import json
 import os
+import random
+import re
 import shlex
 import statistics
 import subprocess
@@ -30,6 +32,7 @@ PEER, BERT = "en_core_web_sm", "dslim/bert-base-NER"
 BERT_SHARE = 50  # it is so slow that it gets one text in this many, and its loading is left out
 IOBIE = Path(sys.executable).with_name("iobie")
 WORDS = {"tweets": 25, "abstracts": 200, "books": 80_000}
+SENTENCE = "Marta Lindqvist was born in Malmö."
 TEXTS = "import json, sys; texts = (json.loads(line)['text'] for line in open(sys.argv[1]))\n"
 PROGRAMS = {
     PEER: f"import spacy\nfor _ in spacy.load('{PEER}').pipe(texts, batch_size=32): pass",
@@ -91,6 +94,25 @@ def write_texts(texts: Iterator[str], wanted: int, path: Path) -> tuple[int, int
     return total, number
 
 
+def write_individuals(texts: Path, count: int, path: Path) -> None:
+    """Names of two of the texts' capitalised words, so that most mentions have near namesakes."""
+    words, draw = sorted({*re.findall(r"\b[A-Z][a-z]{2,}\b", texts.read_text())}), random.Random(0)
+    with path.open("w", encoding="utf-8") as lines:
+        for number in range(count):
+            kind, name = draw.choice(["Person", "Organization", "Place"]), draw.sample(words, 2)
+            lines.write(f"<urn:known:{number}> a <urn:iobie:general:{kind}> ; ")
+            lines.write(f'<http://www.w3.org/2000/01/rdf-schema#label> "{" ".join(name)}" .\n')
+
+
+def opening(model: Path | None, ontology: Path) -> None:
+    """What an ontology adds to a one-sentence run, before and after it is indexed."""
+    ontology.with_suffix(".txt").write_text(SENTENCE, "utf-8")
+    plain = [IOBIE, "extract", ontology.with_suffix(".txt"), *([f"-m{model}"] if model else [])]
+    known = [*plain, f"--ontology={ontology}"]
+    for name, command in ("no ontology", plain), ("indexing", known), ("indexed", known):
+        print("One sentence, {}: {:.1f} s, {} MB".format(name, *measured(command, 1)))
+
+
 def contenders(arguments: argparse.Namespace, texts: Path) -> dict[str, list]:
     model = [arguments.model] if arguments.model else []
     python = {name: [sys.executable, "-c", TEXTS + code, texts] for name, code in PROGRAMS.items()}
@@ -123,7 +145,7 @@ def latency(model: Path | None, paragraphs: list[str], folder: Path) -> None:
         action(*arguments, **options)
         return time.perf_counter() - start
 
-    (folder / "one.txt").write_text("Marta Lindqvist was born in Malmö.", "utf-8")
+    (folder / "one.txt").write_text(SENTENCE, "utf-8")
     first = ["extract", folder / "one.txt", *([f"-m{model}"] if model else [])]
     for name, command in ("iobie --help", ["--help"]), ("One sentence", first):
         runs = [
@@ -144,6 +166,7 @@ def main() -> None:
     parser.add_argument("--shape", choices=WORDS, help="cut the text into documents of this size")
     parser.add_argument("--only", action="append", help="run this contender, and no unnamed one")
     parser.add_argument("--ontology", action="append", type=Path, default=[])
+    parser.add_argument("--individuals", type=int, help="make up an ontology of so many")
     parser.add_argument("--peer", action="append", default=[])
     parser.add_argument("--latency", action="store_true", help="time small calls instead")
     arguments = parser.parse_args()
@@ -159,6 +182,11 @@ def main() -> None:
             texts_of(arguments.inputs, arguments.shape), arguments.tokens, texts
         )
         print(f"{tokens:,} tokens in {documents:,} documents")
+        if arguments.individuals:
+            os.environ["XDG_CACHE_HOME"] = folder
+            arguments.ontology.append(names := Path(folder, "names.ttl"))
+            write_individuals(texts, arguments.individuals, names)
+            opening(arguments.model, names)
         print(
             f"| Contender | Seconds | Tokens per second | Times {PEER} | Peak MB |\n{'|---' * 5}|"
         )
