@@ -106,7 +106,7 @@ class JointSettings(Struct, forbid_unknown_fields=True):
 
 
 class OpenSettings(Struct, forbid_unknown_fields=True):
-    threshold: Probability = 0.62
+    threshold: Probability = 0.6
     min_count: Count = 0  # uses of a pattern; 0 suits it to the size of the corpus
     pipeline: bool = False  # take the CRF's best pattern alone
     types: bool = True

@@ -9,33 +9,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from msgspec.structs import replace
 from rdflib import Graph, Literal, URIRef
 
-from iobie_py import model
+from iobie_py import Model
 from iobie_py.cli.main import main
-from iobie_py.document import Mention
-from iobie_py.knowledge import Knowledge
 
 COMMAND = [sys.executable, "-c", "from iobie_py.cli.main import main; main()"]
 CORPUS = Path(__file__).parents[2] / "examples/corpus/train.jsonl"
 
 
-class FindsAda:
-    """Stands in for a trained model, as these tests are about files."""
-
-    knowledge = Knowledge([], ["Person"], [])
-
-    def extract(self, documents, **options):
-        for document in documents:
-            start = document.text.index("Ada")
-            yield replace(document, mentions=[Mention(start, start + 3, "Person", "e1")])
-
-
 @pytest.fixture
 def iobie(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(model, "load", lambda *_, **__: FindsAda())
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     monkeypatch.setattr(os, "environ", os.environ.copy())
 
@@ -76,7 +61,7 @@ def test_a_document_without_what_is_given_is_named_and_left_out(iobie):
 
 def test_columns_and_pages_reach_the_evidence(iobie):
     Path("a.csv").write_text("Title;Date;Desk;Story\nA move;2024-05-06;7;Ada left.\n")
-    Path("b.jsonl").write_text('{"text": "Cover. Ada left.", "pages": [0, 7]}')
+    Path("b.jsonl").write_text('{"text": "Cover. Ada Lovelace left.", "pages": [0, 7]}')
     assert iobie("extract", "a.csv", "b.jsonl", "--text-column", "story", "-o", "c.ttl")[0] == 0
     graph = Graph().parse("c.ttl")
     assert {"A move", "2024-05-06", '{"Desk":"7"}'} <= set(map(str, graph.objects()))
@@ -126,11 +111,11 @@ def test_a_full_disk_leaves_things_as_they_were(tmp_path, target, output):
 
 @pytest.mark.parametrize("target, output", [("turtle", "old"), ("brat", "new")])
 def test_ctrl_c_leaves_things_as_they_were(iobie, monkeypatch, target, output):
-    def interrupted(self, documents, **options):
-        yield from documents
+    def interrupted(self, drafts, *_):
+        yield next(iter(drafts)).document
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(FindsAda, "extract", interrupted)
+    monkeypatch.setattr(Model, "settled", interrupted)
     Path("old").write_text("old")
     assert iobie("extract", CORPUS, "--to", target, "-o", output) == (130, "")
     assert [file.read_text() for file in Path().iterdir()] == ["old"]

@@ -130,6 +130,7 @@ def test_links_literals_inferences_and_metadata():
 def test_the_evidence_vocabulary_defines_exactly_the_terms_in_use():
     vocabulary = Graph().parse(data=(files("iobie_py.ontology") / "evidence.ttl").read_text())
     used = {term for term in to_graph([EVERYTHING], Terms()).predicates() if term in IOBIE}
+    used |= {IOBIE.documentId, IOBIE.digest}  # only in stores
     assert used == {term for term in vocabulary.subjects() if term in IOBIE}
 
 

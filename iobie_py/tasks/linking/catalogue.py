@@ -25,6 +25,7 @@ from iobie_py.knowledge.directory import (
     variant_block,
 )
 from iobie_py.knowledge.phrases import fold
+from iobie_py.preprocess.lexicon import lexicon
 
 _ENDING = re.compile(
     r"(?<=\w{4})(ation|ical|icity|ism|sis|tic|ing|ion|ive|ian|ous|al|ar|ed|ia|ic|[aey])$"
@@ -113,7 +114,7 @@ class Catalogue:
         words, found = name_words(text), dict[int, NameMatch]()
         for row in dict.fromkeys(self._rows(text, words) if words else ()):
             entity, match = self.owner.item(row), self._compare(text, words, row)
-            if self.counts is None and not _may_be_meant(match):
+            if self.counts is None and not _may_be_meant(text, match):
                 continue
             if entity not in found or _closeness(match) > _closeness(found[entity]):
                 found[entity] = match
@@ -202,10 +203,11 @@ class Catalogue:
         )
 
 
-def _may_be_meant(match: NameMatch) -> bool:
+def _may_be_meant(text: str, match: NameMatch) -> bool:
     """An ontology names things exactly: "New Mexico" is not Mexico, nor "Indiana" India."""
+    misspelt = match.near and (match.variant or text not in lexicon().clusters)
     return (
-        bool(match.near or match.person_part or match.acronym or match.shorter) and not match.longer
+        bool(misspelt or match.person_part or match.acronym or match.shorter) and not match.longer
     )
 
 
