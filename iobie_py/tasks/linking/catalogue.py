@@ -153,7 +153,7 @@ class Catalogue:
     def _stems_of(self, entity: int) -> tuple[set[str], int]:
         first, end = self.owner.searchsorted(np.array([entity, entity + 1], self.owner.dtype))
         names = self.text.at(np.arange(first, min(end, first + _MOST_COMPARED)))
-        return _stems(word for name in names for word in name_words(name)), len(names)
+        return _stems(tuple(word for name in names for word in name_words(name))), len(names)
 
     def _likeliest(self, rows: Column) -> list[int]:
         if len(rows) > _MOST_NAMESAKES:
@@ -173,8 +173,9 @@ class Catalogue:
         part = person and len(words) == 1 < len(theirs) and words[0] in (theirs[0], theirs[-1])
         acronym = text.isupper() and "".join(words) == "".join(word[0] for word in theirs)
         low, high = self.directory.ties.bounds(entity)
-        stems, (vocabulary, name_count) = _stems(words), self._vocabulary(entity)
-        covered = len(stems & vocabulary) / len(stems) * (not variant and uses > 0)
+        vocabulary, name_count = self._vocabulary(entity) if uses and not variant else (set(), 1)
+        stems = _stems(words)
+        covered = len(stems & vocabulary) / len(stems)
         return NameMatch(
             bias=1,
             label=spelt and not uses,
@@ -199,7 +200,7 @@ class Catalogue:
             same_stems=not variant and stems == _stems(theirs),
             covered=covered,
             all_covered=covered == 1,
-            many_names=math.log(name_count) * (not variant and uses > 0),
+            many_names=math.log(name_count),
         )
 
 
@@ -223,11 +224,13 @@ def _rarest(rows: Column, blocks: Iterable[slice]) -> Ints:
     return np.unique(taken) if len(taken) else taken
 
 
-def _stems(words: Iterable[str]) -> set[str]:
+@lru_cache(1 << 14)
+def _stems(words: tuple[str, ...]) -> set[str]:
     return {_ENDING.sub("", word.replace("ae", "e")) for word in words}
 
 
-def _numbers(words: Iterable[str]) -> Counter[str]:
+@lru_cache(1 << 14)
+def _numbers(words: tuple[str, ...]) -> Counter[str]:
     return Counter(word for word in words if word.isdecimal() or not word.strip("ivx"))
 
 
