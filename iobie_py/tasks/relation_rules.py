@@ -1,5 +1,6 @@
 """What the ontology does to relations: constraints, triggers and facts between individuals."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from iobie_py.templates.tables import Links, Mentions, Pairs, triples
 
 KNOWN_FACT = -1  # in place of a rule's index
 # Where the model has a probability for the property, and where it never saw the property:
-_FLOOR, _FLOOR_IF_UNSEEN = 0.005, 1 / (1 + np.e)
+_FLOOR, _FLOOR_IF_UNSEEN = 0.005, 1 / (1 + math.e)
 _KNOWN_WEIGHT, _KNOWN_WEIGHT_IF_UNSEEN = 3.0, 1.2
 _KNOWN_DISTANCE = 7
 _DECIDED = 0.99
