@@ -4,11 +4,13 @@ import gc
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
+from uuid import uuid4
 
 from iobie_py.errors import IobieError, SettingsError, needing_extra
 
@@ -97,7 +99,7 @@ def _from_disk(path: Path) -> Any:
 @contextmanager
 def _cluster(address: str) -> Iterator[_Pool]:
     with needing_extra("dask", "a scheduler"):
-        from distributed import Client, KilledWorker
+        from distributed import Client, KilledWorker, WorkerPlugin
 
     try:
         client: Any = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)  # type: ignore[no-untyped-call]
@@ -107,32 +109,47 @@ def _cluster(address: str) -> Iterator[_Pool]:
             problem, "start one with `dask scheduler`, and give its address"
         ) from None
 
-    def submit(function: Callable[..., Any], *arguments: Any) -> Any:
-        # Boxed, or Dask would look into every tuple and list for tasks of its own.
-        boxed = [a if isinstance(a, type(anchor)) else _Box(a) for a in arguments]
-        return client.submit(_unboxed, function, *boxed, pure=False)
+    class Holder(WorkerPlugin):
+        def __init__(self, value: Any) -> None:
+            self.value = value
 
+    def share(value: Any) -> _OnEveryWorker:
+        # Not as a task's result: Dask can hang if a worker dies while another fetches from it.
+        plugins.append(f"iobie-{uuid4()}")
+        client.register_plugin(Holder(value), plugins[-1])
+        return _OnEveryWorker(plugins[-1])
+
+    def submit(function: Callable[..., Any], *arguments: Any) -> Any:
+        return client.submit(_Call(function, arguments), key=f"iobie-{uuid4()}")
+
+    plugins: list[str] = []
     with client:
-        anchor = client.submit(int)
         try:
-            # As a task's result, a shared value can be made again if its workers die.
-            yield _Pool(
-                submit,
-                lambda value: client.submit(_Box.holding, _Box(value), pure=False),
-                lambda: max(sum(client.nthreads().values()), 1),
-            )
+            yield _Pool(submit, share, lambda: max(sum(client.nthreads().values()), 1))
         except KilledWorker:
             problem = "several workers died on one task, most likely for want of memory"
             raise IobieError(problem, "give each worker more memory") from None
+        finally:
+            for name in plugins:
+                with suppress(OSError):  # a worker that has just died needs no telling
+                    client.unregister_worker_plugin(name)
 
 
-class _Box:
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-    def holding(self) -> "_Box":
-        return self
+class _OnEveryWorker(NamedTuple):
+    plugin: str
 
 
-def _unboxed(function: Callable[..., Result], *boxes: _Box) -> Result:
-    return function(*(box.value for box in boxes))
+@dataclass(eq=False)
+class _Call:
+    """Hides the arguments from Dask, which would look into every tuple and list for tasks."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+    def __call__(self) -> Any:
+        from distributed import get_worker
+
+        held: dict[str, Any] = get_worker().plugins
+        return self.function(
+            *(held[a.plugin].value if isinstance(a, _OnEveryWorker) else a for a in self.arguments)
+        )

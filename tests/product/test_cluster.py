@@ -35,6 +35,7 @@ def test_the_graph_survives_a_killed_worker(cluster, english, corpus):
     os.kill(victim, signal.SIGKILL)
     assert [first, *found] == list(english.extract(texts))
     assert victim not in cluster.run(os.getpid).values()
+    assert not any(name.startswith("iobie") for name in cluster.cluster.scheduler.worker_plugins)
 
 
 def test_folds_train_on_the_cluster(cluster, corpus, monkeypatch):
