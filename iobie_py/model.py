@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from iobie_py import storage
 from iobie_py.batching import batches, check_given
 from iobie_py.document import Document, Given, Inference
+from iobie_py.encoder.runtime import Reading
 from iobie_py.errors import IobieError, ModelError, SettingsError
 from iobie_py.formats import with_pages
 from iobie_py.inference.base import first_impression
@@ -216,6 +217,8 @@ class Model:
     ) -> View:
         """The spans that the rounds choose from, or that are given."""
         check_given(batch, given)
+        if encoder := self.parameters[0].encoder:
+            tokens.memo[Reading] = Reading(tokens, [encoder])
         base, rules = self.consult_base(tokens), RuleSpans(tokens, self.knowledge)
         if not given:
             settings = self.recipe.features.tokens

@@ -1,4 +1,4 @@
-"""The model file: a ZIP archive of one JSON manifest, NumPy arrays and a checksum. No pickle."""
+"""The model file: a ZIP archive of JSON, NumPy arrays, any ONNX graphs and a checksum."""
 
 import hashlib
 import io
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from iobie_py.crf.weights import Crf, TemplateWeights
 from iobie_py.document import Given, Inference, Layer
+from iobie_py.encoder.runtime import Encoder
 from iobie_py.errors import ModelError
 from iobie_py.evaluation import Report
 from iobie_py.inference.parameters import Parameters
@@ -43,12 +44,19 @@ class Recipe(msgspec.Struct, kw_only=True):
     reports: list[Report] = []  # out of fold: one per round, and one more if inference is joint
 
 
+class _Encoder(msgspec.Struct):
+    window: int
+    hints: list[str]
+    graphs: list[str]
+
+
 class _Round(msgspec.Struct):
     tasks: list[str]
     choices: dict[str, float]
     sieves: list[str]
     curves: dict[str, list[list[float]]]
     crfs: dict[str, dict[str, int]]  # each CRF's templates, and how many rows each has
+    encoder: _Encoder | None = None
 
 
 class _Version(msgspec.Struct):
@@ -63,7 +71,7 @@ class _Manifest(_Version):
 def pack(recipe: Recipe, rounds: list[Parameters], base: bytes | None) -> bytes:
     """`base` is the packed model that this one builds on."""
     arrays: dict[str, NDArray[Any]] = {}
-    outlines = []
+    members, outlines = {"base": base} if base else {}, []
     for number, parameters in enumerate(rounds):
         arrays |= {f"{number}/sieve.{name}": cells for name, cells in parameters.sieves.items()}
         sizes = {}
@@ -80,8 +88,11 @@ def pack(recipe: Recipe, rounds: list[Parameters], base: bytes | None) -> bytes:
         outlines.append(
             _Round(parameters.tasks, parameters.choices, list(parameters.sieves), curves, sizes)
         )
-    members = {"model.json": msgspec.json.encode(_Manifest(FORMAT_VERSION, recipe, outlines))}
-    members |= {"base": base} if base else {}
+        if encoder := parameters.encoder:
+            outlines[-1].encoder = _Encoder(encoder.window, encoder.hints, list(encoder.graphs))
+            members[f"{number}/tokenizer.json"] = encoder.tokenizer.encode()
+            members |= {f"{number}/{name}.onnx": graph for name, graph in encoder.graphs.items()}
+    members["model.json"] = msgspec.json.encode(_Manifest(FORMAT_VERSION, recipe, outlines))
     for name, array in arrays.items():
         np.save(buffer := io.BytesIO(), array, allow_pickle=False)
         members[f"{name}.npy"] = buffer.getvalue()
@@ -129,7 +140,12 @@ def _parameters(outline: _Round, folder: str, members: dict[str, bytes]) -> Para
         crfs[name] = Crf(bias.weights[0], array(f"{name}/transitions"), templates)
     sieves = {name: array(f"sieve.{name}") for name in outline.sieves}
     curves = {name: np.array(curve) for name, curve in outline.curves.items()}
-    return Parameters(outline.tasks, crfs, outline.choices, sieves, curves)
+    parameters = Parameters(outline.tasks, crfs, outline.choices, sieves, curves)
+    if stored := outline.encoder:
+        graphs = {name: members[f"{folder}{name}.onnx"] for name in stored.graphs}
+        tokenizer = members[f"{folder}tokenizer.json"].decode()
+        parameters.encoder = Encoder(tokenizer, stored.window, stored.hints, graphs)
+    return parameters
 
 
 def _checksum(members: dict[str, bytes]) -> bytes:

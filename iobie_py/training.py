@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
+from os import fspath
 from typing import get_args
 
 from msgspec.structs import replace
@@ -9,7 +10,8 @@ from msgspec.structs import replace
 from iobie_py import storage
 from iobie_py.batching import check_given, identified
 from iobie_py.document import Document, Given, Inference, Layer, labels
-from iobie_py.errors import CorpusError, SettingsError
+from iobie_py.encoder.runtime import Reading
+from iobie_py.errors import CorpusError, SettingsError, needing_extra
 from iobie_py.evaluation import score
 from iobie_py.inference.fitting import Progress
 from iobie_py.inference.parameters import Parameters
@@ -38,6 +40,7 @@ def train(
     inference: Inference = "rounds",
     lang: str = "en",
     spacy: str | None = None,
+    encoder: StrPath | None = None,
     base: bool = True,
     seed: int = 0,
     jobs: Jobs = None,
@@ -47,18 +50,25 @@ def train(
 
     `features` is a TOML file or the name of a bundled set, and `spacy` an installed pipeline.
     `given` adds that setting to training, and makes it the one that `Model.reports` scores.
+    `encoder` is the Hugging Face name or the folder of an encoder to fine-tune.
     Every model can infer either way; `inference` is the way that it takes unless asked.
     With `base`, English training builds on the bundled model, unless that has seen the corpus.
     """
     if rounds < 1 or seed < 0:
         raise SettingsError("rounds or seed is too small", "use 1 round or more, and a seed from 0")
     feature_set, files = read_feature_set(features), combine([], map(read_ontology, ontologies))
+    feature_set.fit_to_encoder(encoder is not None)
     everything = list(identified(documents))
     pages = [document for document in everything if document.layers == ["links"]]
-    if pages and base and lang == "en" and not any(map(_teaches_mentions, everything)):
+    only_pages = pages and not any(map(_teaches_mentions, everything))
+    if only_pages and base and lang == "en" and encoder is None:
         return _with_links(load(ontologies=ontologies), pages)
     corpus = annotated(everything)
     check_given(corpus, given)
+    if encoder is not None:
+        with needing_extra("encoder", "training an encoder"):
+            from iobie_py.tuning.folds import Tuner
+        tuner = Tuner(fspath(encoder), feature_set)
     classes, properties = labels(corpus)
     tasks, files = _tasks(corpus), files or [derived_file(corpus)]
     layers = {layer for document in corpus + pages for layer in document.layers}
@@ -91,6 +101,9 @@ def train(
     if not len(tokens):
         raise CorpusError("the corpus has no words", "train on documents with text")
     gold, linker = _learn_links(model, corpus, pages, tokens)
+    if encoder is not None:
+        tuned, tokens.memo[Reading] = tuner.tune(gold, seed, resolved(jobs), progress)
+        model.parameters[0].encoder = tuned
     for view, results in train_rounds(
         gold,
         feature_set,

@@ -46,6 +46,7 @@ REPORTED = [
     ("Re-DocRED", "entities", ["facts"]),
     ("BC5CDR", None, ["mentions", "facts"]),
 ]
+ENCODER, WITH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2", ["SciERC", "GUM", "Re-DocRED"]
 ON_SCIERC = ["mentions", "relations", "MUC"]
 
 
@@ -78,11 +79,12 @@ class Figures:
             train(documents, **{"base": False} | options).save(path)
         return load(path)
 
-    def default(self, corpus: str) -> Model:
+    def default(self, corpus: str, encoder: bool = False) -> Model:
         """Trained by the command, which is timed."""
-        path = self.folder / f"{corpus}.iobie"
+        path = self.folder / f"{corpus}{'-encoder' * encoder}.iobie"
         if not path.exists():
             command = [IOBIE, "train", self.corpora / SPLITS[corpus][0], "--no-base", "-o", path]
+            command += ["--encoder", ENCODER] * encoder
             path.with_suffix(".json").write_text(json.dumps([*map(round, measured(command))]))
         return load(path)
 
@@ -90,24 +92,32 @@ class Figures:
         report = evaluate(self.read(SPLITS["SciERC"][1]), model)[-1]
         return [MEASURES[name](report) if name in measures else "" for name in ON_SCIERC]
 
-    def rounds(self) -> None:
+    def rounds(self, encoder: bool = False) -> None:
         rows, calibration = [], []
         for corpus, given, measures in REPORTED:
-            reports = evaluate(self.read(SPLITS[corpus][1]), self.default(corpus), given=given)
+            if encoder and corpus not in WITH_ENCODER:
+                continue
+            model = self.default(corpus, encoder)
+            reports = evaluate(self.read(SPLITS[corpus][1]), model, given=given)
             rows += [[corpus, given or "", m, *map(MEASURES[m], reports)] for m in measures]
             trained_on = {document.id for document in self.read(SPLITS[corpus][0])}
             unseen = [d for d in self.read(SPLITS[corpus][1]) if d.id not in trained_on]
             if len(unseen) < reports[0].documents:  # four GUM documents are in both splits
-                clean = evaluate(unseen, self.default(corpus), given=given)
+                clean = evaluate(unseen, model, given=given)
                 name = f"{corpus}, {len(unseen)} unseen"
                 rows += [[name, given or "", m, *map(MEASURES[m], clean)] for m in measures]
             if not given:
                 errors = reports[-1].mention_calibration_error, reports[-1].fact_calibration_error
-                seconds, megabytes = json.loads((self.folder / f"{corpus}.json").read_text())
+                seconds, megabytes = json.loads(
+                    (self.folder / f"{corpus}{'-encoder' * encoder}.json").read_text()
+                )
                 cells = ["" if error is None else f"{error:.3f}" for error in errors]
                 calibration.append([corpus, *cells, seconds, megabytes])
         table(["Corpus", "Given", "Measure", "Round 1", "Round 2", "Round 3"], rows)
         table(["Corpus", "ECE, mentions", "ECE, facts", "Seconds", "Peak MB"], calibration)
+
+    def encoder(self) -> None:
+        self.rounds(encoder=True)
 
     def five_rounds(self) -> None:
         rows = []
@@ -197,7 +207,7 @@ def names_as_ontology(documents: Iterable[Document]) -> str:
 
 
 def main() -> None:
-    sections = ["rounds", "gazetteer", "curves", "five_rounds", "ablations"]
+    sections = ["rounds", "gazetteer", "curves", "five_rounds", "ablations", "encoder"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("sections", nargs="*", help=", ".join(sections))

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -62,3 +63,24 @@ def facts():
         return {(names[r.subject], r.type, names[r.object]) for r in document.relations}
 
     return named
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(corpus, tmp_path_factory):
+    """The folder of an untrained one-layer BERT that knows the example corpus's words."""
+    torch, transformers = map(pytest.importorskip, ("torch", "transformers"))
+    words = {w for document in corpus for w in re.findall(r"\w+|\S", document.text.lower())}
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *sorted(words)]
+    folder = tmp_path_factory.mktemp("encoder")
+    transformers.BertTokenizer({piece: n for n, piece in enumerate(pieces)}).save_pretrained(folder)
+    config = transformers.BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=64,
+    )
+    torch.manual_seed(0)
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder

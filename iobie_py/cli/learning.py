@@ -20,6 +20,7 @@ def train(
     inference: options.Inference = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
+    encoder: options.Encoder = None,
     no_base: options.NoBase = False,
     seed: options.Seed = None,
     format: options.Format = None,
@@ -43,6 +44,7 @@ def train(
         features=features,
         lang=lang,
         spacy=spacy,
+        encoder=encoder,
         seed=seed,
         inference=inference,
     )
@@ -84,6 +86,7 @@ def evaluate(
     features: options.Features = None,
     lang: options.Language = None,
     spacy: options.Spacy = None,
+    encoder: options.Encoder = None,
     no_base: options.NoBase = False,
     seed: options.Seed = None,
     format: options.Format = None,
@@ -115,7 +118,12 @@ def evaluate(
     stored = load(model) if model else None
     edited = stored.with_ontologies(*ontology or []) if stored else None
     chosen = _chosen(
-        features=features, lang=lang, spacy=spacy, seed=seed, base=False if no_base else None
+        features=features,
+        lang=lang,
+        spacy=spacy,
+        encoder=encoder,
+        seed=seed,
+        base=False if no_base else None,
     )
     with console.progress_bars() as progress:
         if folds:

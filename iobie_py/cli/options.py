@@ -41,6 +41,9 @@ Language = Annotated[
     str | None, Option("--lang", help="Language code. Only en has a bundled parser.")
 ]
 Spacy = Annotated[str | None, Option(help="An installed spaCy pipeline to parse with.")]
+Encoder = Annotated[
+    str | None, Option(help="Also fine-tune this encoder: a Hugging Face name, or a folder.")
+]
 NoBase = Annotated[bool, Option("--no-base", help="Do not build on the bundled English model.")]
 Seed = Annotated[int | None, Option(min=0, help="Decides the folds.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes to use.", show_default="every core")]

@@ -8,6 +8,7 @@ import numpy as np
 from iobie_py.arrays import Flags, Floats, Ints, Keys
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.weights import Crf, KeyIndex
+from iobie_py.encoder.runtime import Encoder
 from iobie_py.tasks.learning import Marks, Problem
 from iobie_py.templates.paths import evaluate
 
@@ -17,13 +18,14 @@ _TASK_OF |= {task: task for task in ("coreference", "relations")}
 
 @dataclass(eq=False)
 class Parameters:
-    """A `Learner` that has finished learning. Round 0 holds the token CRFs."""
+    """A `Learner` that has finished learning. Round 0 holds the token CRFs and any encoder."""
 
     tasks: list[str]
     crfs: dict[str, Crf] = field(default_factory=dict)
     choices: dict[str, float] = field(default_factory=dict)
     sieves: dict[str, Keys] = field(default_factory=dict)  # the cells that are turned away
     curves: dict[str, Floats] = field(default_factory=dict)  # confidences, and their true rates
+    encoder: Encoder | None = None
 
     def knows(self, task: str) -> bool:
         return task in self.tasks

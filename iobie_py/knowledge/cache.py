@@ -26,7 +26,10 @@ _DIGEST_BYTES = 4
 
 def cached(texts: Sequence[str], kind: type[Result], work: Callable[[], Result]) -> Result:
     """Do work that depends only on `texts`. A damaged or unwritable cache only costs time."""
-    if sum(map(len, texts)) < _WORTHWHILE_CHARACTERS or (folder := _folder()) is None:
+    if (
+        sum(map(len, texts)) < _WORTHWHILE_CHARACTERS
+        or (folder := cache_folder("ontologies")) is None
+    ):
         return work()
     key = hashlib.sha256(f"{_version()} {kind.__name__} {[*map(_digest, texts)]}".encode())
     path = folder / f"{key.hexdigest()}.msgpack"
@@ -58,11 +61,11 @@ def _store(path: Path, packed: bytes) -> None:
         old.unlink()
 
 
-def _folder() -> Path | None:
+def cache_folder(name: str) -> Path | None:
     root = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
     usual = "Library/Caches" if sys.platform == "darwin" else ".cache"
     try:
-        return Path(root or Path.home() / usual, "iobie", "ontologies")
+        return Path(root or Path.home() / usual, "iobie", name)
     except RuntimeError:  # an account with no home
         return None
 

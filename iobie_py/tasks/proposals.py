@@ -38,7 +38,7 @@ def propose(
             tokens.opens_sentence,
             5,
             tokens.index,
-            _tags(gold, layers[number]) if gold else None,
+            layer_tags(gold, layers[number]) if gold else None,
         )
         for number, name in enumerate(LAYERS[: int(count)])
     ]
@@ -95,7 +95,7 @@ def _flat(spans: Spans, usable: Flags, priority: Ints) -> Flags:
     return without_clashes(usable, *spans.overlaps, -priority.astype(np.float64))
 
 
-def _tags(gold: Annotations, members: Flags) -> Ints:
+def layer_tags(gold: Annotations, members: Flags) -> Ints:
     first, end = gold.spans.first[members], gold.spans.end[members]
     tags = np.where(gold.has("mentions")[gold.spans.tokens.document], OUTSIDE, UNKNOWN)
     tags[ranges(first, end)[1]] = INSIDE

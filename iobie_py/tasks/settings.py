@@ -116,6 +116,21 @@ class OpenSettings(Struct, forbid_unknown_fields=True):
     appositions: bool = True
 
 
+class EncoderSettings(Struct, forbid_unknown_fields=True):
+    folds: Annotated[int, Meta(ge=2)] = 2
+    epochs: Annotated[int, Meta(ge=1)] = 16
+    budget: Count = 1_300_000  # tokens to read in all; a larger corpus gets fewer epochs
+    learning_rate: Amount = 2e-4
+    batch: Annotated[int, Meta(ge=1)] = 300  # word pieces
+    window: Annotated[int, Meta(ge=16)] = 320  # word pieces
+    passage: Annotated[int, Meta(ge=1)] = 400  # tokens
+    masking: Probability = 0.1
+    relation_weight: Amount = 3.0
+    hints: Annotated[list[Literal["case", "shape", "tag", "pos", "dep"]], Meta(min_length=1)] = (
+        field(default_factory=lambda: ["case", "tag", "dep"])
+    )
+
+
 class FeatureSet(Struct, forbid_unknown_fields=True):
     tokens: TokenSettings
     spans: MentionSettings
@@ -126,12 +141,22 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
     facts: FactSettings
     joint: JointSettings = field(default_factory=JointSettings)
     open: OpenSettings = field(default_factory=OpenSettings)
+    encoder: EncoderSettings = field(default_factory=EncoderSettings)
     folds: Annotated[int, Meta(ge=2)] = 4
     certainty: Probability | None = None  # a fixed threshold for relations, with denials left out
 
     def tasks(self) -> list[CrfSettings]:
         parts = *msgspec.structs.astuple(self), *msgspec.structs.astuple(self.joint)
         return [part for part in parts if isinstance(part, CrfSettings)]
+
+    def fit_to_encoder(self, present: bool) -> None:
+        """The family named "encoder" counts only where there is one."""
+        if present and not any(task.features.get("encoder") for task in self.tasks()):
+            problem = "the feature set has no family named encoder, so nothing would use one"
+            raise SettingsError(problem, "copy those families from default.toml, or drop --encoder")
+        for task in () if present else self.tasks():
+            if "encoder" in task.features:
+                task.features["encoder"] = []
 
     def check(self) -> None:
         """Raise a SettingsError unless every template is well formed and registered."""

@@ -1,6 +1,7 @@
 """Feature templates. Importing a family's module registers its functions."""
 
 from iobie_py.templates import (  # noqa: F401
+    encoded,
     facts,
     iterative,
     location,

@@ -55,6 +55,7 @@ def test_the_papers_setting_trains_one_crf_per_distance(corpus, dev):
 
 
 def test_the_manual_lists_every_function(root):
-    listed = set(re.findall(r"`([\w+-]+)`", (root / "docs/features.md").read_text()))
+    manual = "".join((root / f"docs/{page}.md").read_text() for page in ("features", "encoder"))
+    listed = set(re.findall(r"`([\w+-]+)`", manual))
     own = {n for (_, n), entry in ENTRIES.items() if entry.function.__module__ != __name__}
     assert {name for name in own if name[0] not in "+-"} <= listed

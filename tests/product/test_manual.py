@@ -47,10 +47,17 @@ def workspace(model_file, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if re.search("```(console|python)", page.read_text("utf-8"))],
+    [
+        pytest.param(page, marks=[pytest.mark.encoder] * (page.stem == "encoder"))
+        for page in PAGES
+        if re.search("```(console|python)", page.read_text("utf-8"))
+    ],
     ids=lambda page: page.name,
 )
-def test_a_page_prints_what_it_shows(page, workspace):
+def test_a_page_prints_what_it_shows(page, workspace, request):
+    if page.stem == "encoder":  # a folder of that name is found before the model itself
+        stand_in = request.getfixturevalue("tiny_encoder")
+        shutil.copytree(stand_in, "sentence-transformers/all-MiniLM-L6-v2")
     text = with_free_ports(page.read_text("utf-8"))
     for name, content in blocks(text, r"\w+ title=(\S+)"):
         Path(name).write_text(content, "utf-8")
