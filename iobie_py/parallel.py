@@ -64,9 +64,9 @@ def _processes(count: int) -> Iterator[_Pool]:
     # Unlike multiprocessing, loky needs no `__main__` guard in the user's script.
     from loky import BrokenProcessPool, get_reusable_executor
 
-    pool = get_reusable_executor(
-        count, timeout=60, env=ONE_THREAD, initializer=collect_garbage_seldom
-    )
+    # Or loky would take a worker that has loaded a model for one that leaks, and restart it.
+    env = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+    pool = get_reusable_executor(count, timeout=60, env=env, initializer=collect_garbage_seldom)
     with TemporaryDirectory() as folder:
         try:
             yield _Pool(pool.submit, partial(_OnDisk, Path(folder)), lambda: count)
@@ -76,6 +76,12 @@ def _processes(count: int) -> Iterator[_Pool]:
         except BaseException:
             pool.shutdown(wait=False, kill_workers=True)
             raise
+
+
+def stop_workers() -> None:
+    from loky import get_reusable_executor
+
+    get_reusable_executor(reuse=True).shutdown()
 
 
 class _OnDisk:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
 from rich.console import Console
@@ -11,6 +12,7 @@ if TYPE_CHECKING:
     from iobie_py.knowledge import Schema
 
 Item = TypeVar("Item")
+_QUIET_SECONDS = 30
 results = Console(highlight=False)
 messages = Console(stderr=True, highlight=False)
 
@@ -44,15 +46,18 @@ def _display() -> Progress:
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """A bar for each stage of training; off a terminal, a line."""
+    """A bar for each stage of training; off a terminal, a line, and more if it takes long."""
     with _display() as display:
         bars: dict[str, TaskID] = {}
+        last_line = monotonic()
 
         def update(label: str, done: int, total: int) -> None:
+            nonlocal last_line
+            if display.disable and (label not in bars or monotonic() > last_line + _QUIET_SECONDS):
+                say(f"{label}: {done} of {total}" if label in bars else label)
+                last_line = monotonic()
             if label not in bars:
                 bars[label] = display.add_task(label)
-                if display.disable:
-                    say(label)
             display.update(bars[label], completed=done, total=total)
 
         yield update

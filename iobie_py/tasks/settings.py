@@ -121,7 +121,7 @@ class EncoderSettings(Struct, forbid_unknown_fields=True):
     epochs: Annotated[int, Meta(ge=1)] = 16
     budget: Count = 1_300_000  # tokens to read in all; a larger corpus gets fewer epochs
     learning_rate: Amount = 2e-4
-    batch: Annotated[int, Meta(ge=1)] = 300  # word pieces
+    batch: Annotated[int, Meta(ge=1)] = 200  # word pieces
     window: Annotated[int, Meta(ge=16)] = 320  # word pieces
     passage: Annotated[int, Meta(ge=1)] = 400  # tokens
     masking: Probability = 0.1
@@ -142,6 +142,7 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
     joint: JointSettings = field(default_factory=JointSettings)
     open: OpenSettings = field(default_factory=OpenSettings)
     encoder: EncoderSettings = field(default_factory=EncoderSettings)
+    encoder_penalty: Amount = 4.0  # multiplies c1 and c2 where an encoder leaves less to learn
     folds: Annotated[int, Meta(ge=2)] = 4
     certainty: Probability | None = None  # a fixed threshold for relations, with denials left out
 
@@ -151,11 +152,14 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
 
     def fit_to_encoder(self, present: bool) -> None:
         """The family named "encoder" counts only where there is one."""
-        if present and not any(task.features.get("encoder") for task in self.tasks()):
+        users = [task for task in self.tasks() if task.features.get("encoder")]
+        if present and not users:
             problem = "the feature set has no family named encoder, so nothing would use one"
             raise SettingsError(problem, "copy those families from default.toml, or drop --encoder")
-        for task in () if present else self.tasks():
-            if "encoder" in task.features:
+        for task in users:
+            if present:
+                task.c1, task.c2 = task.c1 * self.encoder_penalty, task.c2 * self.encoder_penalty
+            else:
                 task.features["encoder"] = []
 
     def check(self) -> None:

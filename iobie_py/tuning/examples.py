@@ -33,6 +33,7 @@ class Passage(NamedTuple):
     fold: int
     windows: Windows
     tags: Ints  # token x layer; negative where unknown
+    classes: Ints  # of the innermost mention over each token, from 1; 0 outside; -1 where unknown
     mentions: Ints  # rows of (first, end, class or -1)
     others: Ints  # rows of (first, end) that are known to be no mention
     pairs: dict[str, PairExamples]  # by head
@@ -43,6 +44,9 @@ def passages(
 ) -> list[Passage]:
     spans, tokens = gold.spans, gold.spans.tokens
     tags = np.column_stack([layer_tags(gold, members) for members in layer_members(spans)])
+    classes = np.where(gold.has("mentions")[tokens.document], 0, -1)
+    owner, token = spans.members
+    classes[token] = np.where(gold.type < 0, -1, gold.type + 1)[owner]  # inner ones come later
     edges = _edges(tokens, folds, settings.encoder.passage)
     found, everything = [], Mentions.untyped(spans, None)
     for first, end in pairwise([*edges.tolist(), len(tokens)]):
@@ -61,6 +65,7 @@ def passages(
                 int(folds[first]),
                 splitter.windows(tokens, first, end),
                 tags[first:end],
+                classes[first:end],
                 np.column_stack([mentions.first - first, mentions.end - first, gold.type[rows]]),
                 others[: None if "mentions" in layers else 0] - first,
                 pairs,

@@ -7,7 +7,7 @@ from importlib.resources import files
 from iobie_py.encoder.runtime import Encoder, Reading
 from iobie_py.encoder.windows import Splitter
 from iobie_py.inference.fitting import Progress, assign_folds
-from iobie_py.parallel import ordered_map, resolved
+from iobie_py.parallel import ordered_map, resolved, stop_workers
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.settings import FeatureSet
 from iobie_py.tuning.examples import Passage, passages
@@ -69,13 +69,21 @@ class Tuner:
             due = [(number,) for number in numbers if course.epochs_done(number) == epoch]
             list(ordered_map(advance, due, workers, (course,)))
         progress(label, course.epochs + 1, course.epochs + 1)
+        if workers > 1:
+            stop_workers()  # they hold gigabytes that the CRFs have no use for
         shutil.rmtree(course.unfinished)
 
     def _digest(self, examples: list[Passage], outputs: dict[str, int], seed: int) -> str:
         """Of everything that decides the result, this package's code included."""
         digest = hashlib.sha256(repr((self._settings.encoder, outputs, seed)).encode())
         for passage in examples:
-            arrays = *passage.windows, passage.tags, passage.mentions, passage.others
+            arrays = (
+                *passage.windows,
+                passage.tags,
+                passage.classes,
+                passage.mentions,
+                passage.others,
+            )
             for array in *arrays, *(a for pairs in passage.pairs.values() for a in pairs):
                 digest.update(repr((passage.fold, array.shape)).encode() + array.tobytes())
         for weights in self._pretrained.state_dict().values():

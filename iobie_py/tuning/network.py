@@ -16,6 +16,7 @@ _SPAN_SIZE, _PAIR_SIZE = 128, 256
 _LENGTHS = [1, 2, 3, 4, 5, 7, 10, 15, 25, 40, 80]
 _RARE = -4.0  # the log-odds at which a yes-or-no answer starts
 _DROPOUT = 0.15
+_LAYERS_READ = 3  # the last alone is too far given over to its pretraining task
 
 
 class Trunk(nn.Module):
@@ -35,8 +36,8 @@ class Trunk(nn.Module):
         if self.training:
             inputs = inputs * (torch.rand_like(inputs[..., :1]) >= self.masking)
         inputs = inputs + self.hints(hints).sum(dim=2) * (10 * self.scale)
-        states: Tensor = self.pretrained(inputs_embeds=inputs, attention_mask=mask)[0]
-        return states
+        read = self.pretrained(inputs_embeds=inputs, attention_mask=mask, output_hidden_states=True)
+        return torch.stack(read.hidden_states[-_LAYERS_READ:]).sum(dim=0) / 2
 
 
 class TokenHead(nn.Module):
@@ -110,6 +111,8 @@ class Network(nn.Module):
         self.trunk = Trunk(pretrained, masking)
         self.tokens = TokenHead(width, outputs["tokens"])
         self.spans = SpanHead(width, outputs["spans"])
+        # Never asked at extraction: learning each token's class only makes for better vectors.
+        self.token_classes = nn.Linear(width, outputs["spans"] + 1)
         self.pairs = nn.ModuleDict(
             {
                 name: PairHead(width, outputs[name])
@@ -126,6 +129,7 @@ class Network(nn.Module):
             first, end, classes = self._tensor(passage.mentions).T
             tags = self.tokens.logits(states).flatten(0, 1)
             total = total + _misfit(tags, self._tensor(passage.tags).flatten())
+            total = total + _misfit(self.token_classes(states), self._tensor(passage.classes))
             total = total + _misfit(self.spans.classes(_described(states, first, end)), classes)
             spans = torch.cat([torch.stack([first, end]), self._tensor(passage.others).T], dim=1)
             scores = self.spans.is_mention(states, *spans)[:, 0]

@@ -75,7 +75,7 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
         assert len(calls) == 1 and found.mentions[-1].end > len(text) - 60
 
     with subtests.test("explanations name the heads"):
-        assert "encoded_type = Person over " in "".join(
+        assert "encoded_relation = subject of " in "".join(
             map(str, iobie_py.explain(tuned, dev[0].text))
         )
 
