@@ -85,6 +85,13 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
         hidden = "import sys; sys.modules.update(torch=None, transformers=None, onnx=None)\n"
         assert python(hidden + use).stdout.strip() == str(tuned.extract(dev[0].text))
 
+    with subtests.test("the runtime's telemetry is off, so it stores no identifier"):
+        (home := tmp_path / "home").mkdir()
+        monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+        for name in "HOME", "XDG_CACHE_HOME":
+            monkeypatch.setenv(name, str(home))
+        assert python(hidden + use).stdout and not list(home.iterdir())
+
     with subtests.test("a missing runtime is named"):
         hidden = "import sys; sys.modules.update(torch=None, onnxruntime=None)\n"
         assert "pip install 'iobie-py[onnx]'" in python(hidden + use).stderr
