@@ -1,5 +1,6 @@
 """One document's extraction, with everything that each round weighed."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from iobie_py.templates.paths import evaluate
 from iobie_py.templates.tables import Results, Table
 
 _MAX_FEATURES = 6
+_STEP = re.compile(r" over [\d.]+%")
 
 
 @dataclass
@@ -90,15 +92,19 @@ class Trace:
         self, learner: Parameters, problem: Problem, row: int, label: int, rival: int | None
     ) -> list[tuple[str, float]]:
         totals: dict[str, float] = Counter()  # type: ignore[assignment]
+        shown = {}
         for template, table in learner.crfs[problem.name].templates.items():
             values = evaluate(problem.table, template)
             own = values.keys[values.rows == row] if isinstance(values, Bag) else values[[row]]
             weights = table.of(own)
             margins = weights[:, label] - (0 if rival is None else weights[:, rival])
             for value, margin in zip(own.tolist(), margins.tolist(), strict=True):
-                totals[f"{template} = {self._spelling.words(value)}"] += margin
+                text = f"{template} = {self._spelling.words(value)}"
+                # The steps of one encoder score add up, under the name of the highest.
+                shown[feature := _STEP.sub("", text)] = text
+                totals[feature] += margin
         ranked = sorted(totals.items(), key=lambda item: -abs(item[1]))[:_MAX_FEATURES]
-        return [(text, weight) for text, weight in ranked if abs(weight) >= 0.005]
+        return [(shown[feature], weight) for feature, weight in ranked if abs(weight) >= 0.005]
 
     def span_row(self, start: int, end: int) -> int:
         """The candidate span over these characters, or -1."""

@@ -79,6 +79,12 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
             map(str, iobie_py.explain(tuned, dev[0].text))
         )
 
+    with subtests.test("the steps of one score are explained as one"):
+        [mention, *_] = iobie_py.explain(
+            tuned, dev[0].text, dev[0].text[slice(*dev[0].mentions[0].span)]
+        )
+        assert str(mention).count("encoded_mention = over") == 1
+
     tuned.save(path := tmp_path / "model")
     use = f"import iobie_py; print(iobie_py.load({str(path)!r}).extract({dev[0].text!r}))"
     with subtests.test("extraction needs no training library"):
