@@ -129,7 +129,13 @@ def test_the_crfs_learn_from_scores_on_unseen_text(train, model, corpus):
     tokens = model.preprocessor(corpus[:20])
     folds = assign_folds(tokens, 2, seed=0)[run_starts(tokens.document)]
     documents = [
-        replace(d, mentions=[replace(m, type="AB"[fold]) for m in d.mentions], entities=[])
+        iobie_py.Document(
+            text=d.text,
+            mentions=[
+                iobie_py.Mention(start=m.start, end=m.end, type="AB"[fold]) for m in d.mentions
+            ],
+            layers=["mentions"],
+        )
         for d, fold in zip(corpus, folds, strict=False)
     ]
     types = train(documents, rounds=1, jobs=2).parameters[1].crfs["types"]
