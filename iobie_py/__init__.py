@@ -1,6 +1,7 @@
 """Documents in, an RDF knowledge graph in your own ontology out."""
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -43,3 +44,9 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+# In a checkout's root, Python takes this folder for the installed package, where ontology/ and
+# features/ lie beside it and not within.
+if (_checkout := Path(__file__).parent.parent).joinpath("ontology", "vocabulary.ttl").exists():
+    __path__.append(str(_checkout))

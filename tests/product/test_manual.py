@@ -90,3 +90,12 @@ def test_links_lead_to_files_and_headings(page):
 def test_the_iteration_trains_and_writes_turtle():
     subprocess.run([sys.executable, ROOT / "scripts/iteration.py"], check=True)
     assert ":founded entity:Organization:Copperleaf_Robotics" in Path("out/graph.ttl").read_text()
+
+
+def test_the_package_works_from_the_root_of_a_checkout():
+    """After a plain `pip install .`, no editable install's finder says where the data is."""
+    program = """import sys
+sys.meta_path = [finder for finder in sys.meta_path if "editable" not in finder.__module__]
+import iobie_py
+assert iobie_py.load().extract("Marie Curie was born in Warsaw.").relations"""
+    subprocess.run([sys.executable, "-c", program], cwd=ROOT, check=True)
