@@ -1,4 +1,5 @@
-# Sourced by the other scripts: puts an up-to-date .venv on PATH. Needs $root and takes $extras.
+# Sourced by the other scripts: puts an up-to-date .venv on PATH. Needs $root, and takes $extras
+# and $pip_options.
 venv="$root/.venv"
 if [ ! -x "$venv/bin/pip" ]; then
     found=
@@ -14,7 +15,7 @@ fi
 stamp="$venv/installed${extras:+-$extras}"
 if ! cmp -s "$root/setup.cfg" "$stamp"; then
     echo "Installing into $venv" >&2
-    "$venv/bin/python" -m pip install --quiet --editable "$root${extras:+[$extras]}" >&2
+    "$venv/bin/python" -m pip install --quiet ${pip_options:-} --editable "$root${extras:+[$extras]}" >&2
     cp "$root/setup.cfg" "$stamp"
 fi
 PATH="$venv/bin:$PATH"

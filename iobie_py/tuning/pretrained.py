@@ -9,8 +9,8 @@ from safetensors import SafetensorError
 from iobie_py.errors import SettingsError
 
 FIRST_CHOICE = "sentence-transformers/all-MiniLM-L6-v2"
-transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
 
 
 def fetch(name: str) -> tuple[Any, str, int]:

@@ -111,17 +111,29 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
         train(corpus, rounds=1, progress=lambda label, *_: stages.add(label))
         assert not any(stage.startswith("Encoder") for stage in stages)
 
-    with subtests.test("an interrupted run resumes, and ends as an unbroken one does"):
 
-        def interrupt(label, done, total):
-            if label == "Encoder" and done == 5:
-                raise Interrupted
+def test_a_resumed_run_ends_as_an_unbroken_one_does(train, corpus, monkeypatch):
+    weights, stages = [], []
 
+    def note_weights(network, hints):
+        weights.append([tensor.tolist() for tensor in network.state_dict().values()])
+        raise Interrupted  # the slow export has tests of its own
+
+    def interrupt(label, done, total):
+        if label == "Encoder" and done == 5:
+            raise Interrupted
+
+    monkeypatch.setattr("iobie_py.tuning.fitting.exported", note_weights)
+    monkeypatch.setattr("iobie_py.tuning.folds.trunk_graph", lambda *_: None)
+    for options in (
+        {"cache": "unbroken"},
+        {"cache": "broken", "progress": interrupt},
+        {"cache": "broken", "progress": lambda label, *_: stages.append(label)},
+    ):
         with pytest.raises(Interrupted):
-            train(corpus, cache="other", progress=interrupt)
-        resumed = train(corpus, cache="other", progress=lambda label, *_: stages.add(label))
-        assert "Encoder, resumed after epoch 5" in stages
-        assert resumed.parameters[0].encoder.graphs == tuned.parameters[0].encoder.graphs
+            train(corpus[:4], **options)
+    unbroken, resumed = weights
+    assert "Encoder, resumed after epoch 5" in stages and resumed == unbroken
 
 
 def test_the_crfs_learn_from_scores_on_unseen_text(train, model, corpus):
@@ -144,10 +156,12 @@ def test_the_crfs_learn_from_scores_on_unseen_text(train, model, corpus):
 
 
 def test_facts_are_learned_from_gold_that_relates_only_entities(train, corpus, dev):
+    layers = ["mentions", "relations"]
     unplaced = [
-        replace(d, relations=[replace(r, mentions=None) for r in d.relations]) for d in corpus
+        replace(d, relations=[replace(r, mentions=None) for r in d.relations], layers=layers)
+        for d in corpus[:40]
     ]
-    assert iobie_py.evaluate(dev, train(unplaced), given="entities")[-1].facts.f1 > 0.6
+    assert iobie_py.evaluate(dev, train(unplaced, rounds=1), given="entities")[-1].facts.f1 > 0.6
 
 
 def test_the_exported_graphs_score_as_pytorch_does(tiny_encoder, model, corpus):
