@@ -79,9 +79,12 @@ class Figures:
             train(documents, **{"base": False} | options).save(path)
         return load(path)
 
+    def path(self, corpus: str, encoder: bool) -> Path:
+        return self.folder / f"{corpus}{'-encoder' * encoder}.iobie"
+
     def default(self, corpus: str, encoder: bool = False) -> Model:
         """Trained by the command, which is timed."""
-        path = self.folder / f"{corpus}{'-encoder' * encoder}.iobie"
+        path = self.path(corpus, encoder)
         if not path.exists():
             command = [IOBIE, "train", self.corpora / SPLITS[corpus][0], "--no-base", "-o", path]
             command += ["--encoder", ENCODER] * encoder
@@ -109,7 +112,7 @@ class Figures:
             if not given:
                 errors = reports[-1].mention_calibration_error, reports[-1].fact_calibration_error
                 seconds, megabytes = json.loads(
-                    (self.folder / f"{corpus}{'-encoder' * encoder}.json").read_text()
+                    self.path(corpus, encoder).with_suffix(".json").read_text()
                 )
                 cells = ["" if error is None else f"{error:.3f}" for error in errors]
                 calibration.append([corpus, *cells, seconds, megabytes])

@@ -73,7 +73,8 @@ class Reading:
     def has(self, head: str) -> bool:
         return head in self._encoders[0].graphs
 
-    def tokens(self) -> Scores:
+    @cached_property
+    def tags(self) -> Scores:
         """Token x layer of nesting x tag: log-odds."""
         every = np.arange(len(self._part))
         return _gathered(

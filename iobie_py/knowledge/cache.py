@@ -31,7 +31,8 @@ def cached(texts: Sequence[str], kind: type[Result], work: Callable[[], Result])
         or (folder := cache_folder("ontologies")) is None
     ):
         return work()
-    key = hashlib.sha256(f"{_version()} {kind.__name__} {[*map(_digest, texts)]}".encode())
+    version = code_digest("iobie_py.knowledge")
+    key = hashlib.sha256(f"{version} {kind.__name__} {[*map(_digest, texts)]}".encode())
     path = folder / f"{key.hexdigest()}.msgpack"
     with suppress(OSError, msgspec.DecodeError):
         stored = memoryview(path.read_bytes())
@@ -71,8 +72,8 @@ def cache_folder(name: str) -> Path | None:
 
 
 @cache
-def _version() -> str:
-    """A digest of this package's code, which unlike a release number changes with every edit."""
-    modules = sorted(files("iobie_py.knowledge").iterdir(), key=lambda module: module.name)
+def code_digest(package: str) -> str:
+    """Unlike a release number, it changes with every edit."""
+    modules = sorted(files(package).iterdir(), key=lambda module: module.name)
     code = b"".join(module.read_bytes() for module in modules if module.is_file())
     return hashlib.sha256(code).hexdigest()

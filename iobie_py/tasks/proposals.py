@@ -12,7 +12,8 @@ from iobie_py.tasks.mention_rules import RuleSpans
 from iobie_py.tasks.settings import TokenSettings
 from iobie_py.templates.tables import Base, Spans, span_ids
 
-OUTSIDE, BEGIN, INSIDE, LAST, UNIT = range(5)
+TAGS = 5
+OUTSIDE, BEGIN, INSIDE, LAST, UNIT = range(TAGS)
 LAYERS = ("outer", "inner", "middle")
 _MIN_PROBABILITY = 0.02
 _MIN_LAYER_SHARE = 0.05  # of all mentions, that a further layer must add to be worth its time
@@ -36,7 +37,7 @@ def propose(
             settings,
             tokens,
             tokens.opens_sentence,
-            5,
+            TAGS,
             tokens.index,
             layer_tags(gold, layers[number]) if gold else None,
         )

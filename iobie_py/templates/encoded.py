@@ -41,9 +41,7 @@ def _tagger(layer: int, name: str) -> None:
         """The token head's belief in each place within a mention of one layer of nesting."""
         if not len(tokens):
             return _NOTHING
-        if _tagger not in tokens.memo:
-            tokens.memo[_tagger] = _reading(tokens).tokens()
-        scores = tokens.memo[_tagger][:, layer : layer + 1, 1:].reshape(len(tokens), -1)
+        scores = _reading(tokens).tags[:, layer : layer + 1, 1:].reshape(len(tokens), -1)
         return _stairs(scores, keys("first", "inside", "last", "only"))
 
 
@@ -54,7 +52,11 @@ for _layer, _name in enumerate(("encoded_outer", "encoded_inner", "encoded_middl
 def _span_scores(spans: Spans) -> Scores:
     if not len(spans):
         return np.zeros((0, 1), np.float32)
-    return _reading(spans.tokens).spans(spans.first, spans.end)
+    memo = spans.tokens.memo
+    if spans not in memo:
+        memo[spans] = _reading(spans.tokens).spans(spans.first, spans.end)
+    scores: Scores = memo[spans]
+    return scores
 
 
 @feature("span")
@@ -91,7 +93,7 @@ def encoded_relation(pairs: Pairs) -> Bag:
     return _stairs(np.hstack([forward, backward]), roles)
 
 
-def fact_scores(pairs: EntityPairs) -> Scores:
+def _fact_scores(pairs: EntityPairs) -> Scores:
     """Row x property: the relation head's log-odds, with the odds of all mention pairs added up."""
     entity, pool = pairs.grouped.entity, pairs.pool
     source, target = np.append(pool.a, pool.b), np.append(pool.b, pool.a)
@@ -108,11 +110,11 @@ def fact_scores(pairs: EntityPairs) -> Scores:
 @feature("fact")
 def encoded_fact(pairs: EntityPairs) -> Bag:
     """The relation head's belief in each property, over the pair's mentions."""
-    scores = fact_scores(pairs)
+    scores = _fact_scores(pairs)
     return _stairs(scores, role_keys(pairs.grouped.mentions, np.arange(scores.shape[1])))
 
 
 @feature("fact")
 def encoded_any_fact(pairs: EntityPairs) -> Bag:
     """The strongest of those beliefs."""
-    return _stairs(fact_scores(pairs).max(axis=1, keepdims=True, initial=-np.inf))
+    return _stairs(_fact_scores(pairs).max(axis=1, keepdims=True, initial=-np.inf))

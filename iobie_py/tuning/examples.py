@@ -48,7 +48,7 @@ def passages(
     owner, token = spans.members
     classes[token] = np.where(gold.type < 0, -1, gold.type + 1)[owner]  # inner ones come later
     edges = _edges(tokens, folds, settings.encoder.passage)
-    found, everything = [], Mentions.untyped(spans, None)
+    found, everything, stated = [], Mentions.untyped(spans, None), gold.states_relations
     for first, end in pairwise([*edges.tolist(), len(tokens)]):
         rows = np.arange(*np.searchsorted(spans.first, [first, end]))
         rows = rows[spans.end[rows] <= end]
@@ -57,8 +57,7 @@ def passages(
         if "coreference" in layers:
             pairs["links"] = _links(gold, mentions, settings.coreference.distance)
         if "relations" in layers:
-            stated = all(relation.mentions for relation in gold.documents[document].relations)
-            pairs["relations"] = _relations(gold, mentions, stated, settings)
+            pairs["relations"] = _relations(gold, mentions, stated[document], settings)
         others = _other_spans(mentions, first, end)
         found.append(
             Passage(

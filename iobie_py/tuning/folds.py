@@ -2,11 +2,11 @@
 
 import hashlib
 import shutil
-from importlib.resources import files
 
 from iobie_py.encoder.runtime import Encoder, Reading
 from iobie_py.encoder.windows import Splitter
 from iobie_py.inference.fitting import Progress, assign_folds
+from iobie_py.knowledge.cache import code_digest
 from iobie_py.parallel import ordered_map, resolved, stop_workers
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.settings import FeatureSet
@@ -88,8 +88,7 @@ class Tuner:
                 digest.update(repr((passage.fold, array.shape)).encode() + array.tobytes())
         for weights in self._pretrained.state_dict().values():
             digest.update(weights.numpy().tobytes())
-        for module in sorted(files("iobie_py.tuning").iterdir(), key=lambda module: module.name):
-            digest.update(module.read_bytes() if module.is_file() else b"")
+        digest.update(code_digest("iobie_py.tuning").encode())
         return digest.hexdigest()[:32]
 
 

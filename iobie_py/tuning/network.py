@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from iobie_py.encoder.windows import HINT_BUCKETS
+from iobie_py.tasks.proposals import TAGS
 from iobie_py.tuning.examples import PairExamples, Passage
 
-TAGS = 5
 ROUND = 16  # windows are padded to a multiple of this
 _SPAN_SIZE, _PAIR_SIZE = 128, 256
 _LENGTHS = [1, 2, 3, 4, 5, 7, 10, 15, 25, 40, 80]

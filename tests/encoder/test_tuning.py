@@ -217,7 +217,7 @@ def test_the_exported_graphs_score_as_pytorch_does(tiny_encoder, model, corpus):
             network.pairs.relations(*inputs),
         )
     found = (
-        reading.tokens()[: len(states)],
+        reading.tags[: len(states)],
         reading.spans(*spans),
         reading.pairs("relations", *spans, *pairs),
     )
