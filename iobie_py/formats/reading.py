@@ -12,8 +12,9 @@ from msgspec.structs import replace
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats.checks import checked
-from iobie_py.formats.files import STDIN, File, Input, find_files, identities, kind
+from iobie_py.formats.files import STDIN, File, Input, find_files, kind
 from iobie_py.formats.layers import share_layers
+from iobie_py.formats.naming import identities
 from iobie_py.formats.recognition import FORMATS, recognise
 from iobie_py.formats.source import Found, Settings, opened
 from iobie_py.formats.standoff import folded

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError, IobieError, needing_extra
 from iobie_py.formats import Reader
-from iobie_py.formats.files import EXTENSIONS, annotation_files, extension, identities, input_files
+from iobie_py.formats.files import EXTENSIONS, annotation_files, extension, input_files
+from iobie_py.formats.naming import identities
 
 
 class Shard(NamedTuple):
