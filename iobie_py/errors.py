@@ -51,4 +51,5 @@ def needing_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ImportError as error:
         problem = f"{purpose} needs {error.name}, which is not installed"
-        raise SettingsError(problem, f"run `pip install 'iobie-py[{extra}]'`") from None
+        fix = f"in iobie's checkout, run `pip install '.[{extra}]'`"
+        raise SettingsError(problem, fix) from None

@@ -275,6 +275,9 @@ class Model:
         digest.update(msgspec.json.encode(files))
         return Parcel(digest.hexdigest(), packed, files, registry.added_by_users())
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Parcel.opened, (self.parcel,)
+
     def save(self, path: StrPath) -> None:
         """Write one file, atomically."""
         with atomic_output(path) as stream:

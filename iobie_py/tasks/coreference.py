@@ -119,7 +119,7 @@ def candidates(mentions: Mentions, settings: CoreferenceSettings) -> Pairs:
         values = column(mentions, template)
         groups = combine(number_keys(mentions.document), values).view(np.int64)
         members = np.flatnonzero(values)
-        members = members[np.argsort(groups[members], kind="stable")]
+        members = members[np.lexsort((values[members], mentions.document[members]))]
         far = skip_mention.skip_pairs(mentions, members, groups[members], settings.far_distance)
         ids = (far.a << 32) + far.b
         new = (far.b - far.a > settings.distance + 1) & ~np.isin(ids, taken)

@@ -50,7 +50,7 @@ def candidates(grouped: Results, distance: int) -> EntityPairs:
     high = entity[pairs.a] + entity[pairs.b] - low
     apart = mentions.sentence[pairs.a] != mentions.sentence[pairs.b]
     gap = np.clip(mentions.first[pairs.b] - mentions.end[pairs.a], 0, _FAR)
-    order = np.argsort((low * len(mentions) + high << 11) + (apart << 10) + gap, kind="stable")
+    order = np.lexsort((pairs.b, pairs.a, (low * len(mentions) + high << 11) + (apart << 10) + gap))
     low, high = low[order], high[order]
     start = np.flatnonzero(run_starts(low) | run_starts(high))
     shared = np.add.reduceat(~apart[order], start, dtype=np.int64) if len(start) else start

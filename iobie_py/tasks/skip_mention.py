@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from iobie_py.arrays import Floats, Ints
+from iobie_py.arrays import Floats, Ints, run_starts
 from iobie_py.crf.lattice import Lattice
 from iobie_py.tasks.learning import Problem
 from iobie_py.tasks.settings import PairSettings
@@ -20,13 +20,13 @@ def skip_pairs(mentions: Mentions, rows: Ints, groups: Ints, distance: int) -> P
 
     No chain leaves a group, such as a sentence; the rows of a group must be consecutive.
     """
-    parts = []
+    index = np.arange(len(rows))
+    # Counted within the group, so that no other document changes the order of its pairs.
+    place, parts = index - np.maximum.accumulate(index * run_starts(groups)), []
     for skip in range(distance + 1):
         stride = skip + 1
-        count = max(len(rows) - stride, 0)
-        left = np.arange(count + -count % stride).reshape(-1, stride).T.ravel()
-        left = left[left < count]
-        left = left[groups[left] == groups[left + stride]]
+        left = np.flatnonzero(place >= stride) - stride
+        left = left[np.argsort((place[left] % stride).astype(np.uint16), kind="stable")]
         parts.append((rows[left], rows[left + stride], np.full(len(left), skip)))
     a, b, skips = (np.concatenate(column) for column in zip(*parts, strict=True))
     return Pairs(mentions, a, b, skips)

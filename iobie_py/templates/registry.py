@@ -72,7 +72,7 @@ def step(
     none), or any number of them as a pair of arrays."""
 
     def add(function: Function) -> Function:
-        @wraps(function)
+        @wraps(getattr(function, "func", function))  # a partial has no module of its own
         def follow(table: Table, inner: Inner) -> Values:
             other, rows = function(table)
             return gather(inner(other), rows)

@@ -104,7 +104,7 @@ def _epoch(
             group["lr"] = rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
         loss = network.loss(batches[chosen], settings.relation_weight) / settings.batch
         loss.backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(learned.values(), 1.0, foreach=True)
+        torch.nn.utils.clip_grad_norm_(learned.values(), 1.0)
         optimiser.step()
         optimiser.zero_grad()
     return {"weights": learned, "optimiser": optimiser.state_dict()}

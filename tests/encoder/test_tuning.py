@@ -105,7 +105,7 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
 
     with subtests.test("a missing runtime is named"):
         hidden = "import sys; sys.modules.update(torch=None, onnxruntime=None)\n"
-        assert "pip install 'iobie-py[onnx]'" in python(hidden + use).stderr
+        assert "pip install '.[onnx]'" in python(hidden + use).stderr
 
     with subtests.test("the graphs say nothing of this machine"):
         for graph in tuned.parameters[0].encoder.graphs.values():
