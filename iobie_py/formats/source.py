@@ -1,8 +1,8 @@
 """An opened input, and what every format's reader needs beside its content."""
 
+import codecs
 import gzip
 import io
-import json
 import re
 import sys
 import zlib
@@ -13,7 +13,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, AnyStr, NamedTuple, TypeVar
+
+import webencodings  # type: ignore[import-untyped]
 
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
@@ -24,6 +26,7 @@ Part = TypeVar("Part")
 Lines = list[tuple[int, str]]
 
 _HEAD_SIZE = 16_384
+_CHUNK_SIZE = 1 << 18
 _GZIP_MAGIC = b"\x1f\x8b"
 _UNDECODED = re.compile("[\udc80-\udcff]")  # what "surrogateescape" makes of a stray byte
 
@@ -71,33 +74,47 @@ class Source:
         self._stream = stream
         with _explained(path):
             self.magic = stream.peek(8)[:8]
-        self._encoding = settings.encoding or json.detect_encoding(self.magic[:4])
 
     @property
     def head(self) -> str:
         """The beginning, for recognising the format."""
-        return self.beginning.lstrip()
+        return self.beginning[:_HEAD_SIZE].lstrip()
+
+    @property
+    def byte_encoding(self) -> str:
+        """The file's encoding, or UTF-8 in place of one that does not keep ASCII's bytes."""
+        return "utf-8" if self._decoded[1].startswith("utf-16") else self._decoded[1]
 
     def data(self) -> bytes:
         """The content of a binary format."""
         with _explained(self.path):
-            return b"".join(self._within(self._stream.read, checks.MAX_FILE, "bytes"))
+            chunks = iter(partial(self._stream.read, _CHUNK_SIZE), b"")
+            return b"".join(_within(chunks, checks.MAX_FILE, "bytes"))
 
     def text(self, limit: int) -> str:
         with _explained(self.path):
-            text = self.beginning + "".join(self._within(self._decoder.read, limit, "characters"))
+            text = "".join(_within(self._chunks(), limit, "characters"))
         self.check_decoded(1, text)
         return text
 
     def whole_lines(self) -> Iterator[str]:
         """Lines with their ends, not yet checked for undecodable bytes."""
-        read_line = partial(self._decoder.readline, checks.MAX_FILE + 1)
+        unfinished: list[str] = []
         with _explained(self.path):
-            first = io.StringIO(self.beginning + read_line(), newline="")
-            for line in chain(first, iter(read_line, "")):
-                if len(line) > checks.MAX_FILE:
+            for chunk in self._chunks():
+                unfinished.append(chunk)
+                if sum(map(len, unfinished)) > checks.MAX_FILE:
                     raise checks.too_large("a line", checks.MAX_FILE)
-                yield line
+                if "\n" in chunk or "\r" in chunk:
+                    lines = io.StringIO("".join(unfinished), newline="").readlines()
+                    unfinished = [] if chunk.endswith("\n") else [lines.pop()]
+                    yield from lines
+        yield from io.StringIO("".join(unfinished), newline="")
+
+    def byte_lines(self) -> Iterator[bytes]:
+        """Lines in `byte_encoding`, for a format whose parts declare their own encodings."""
+        encoding = self.byte_encoding
+        return (line.encode(encoding, "surrogateescape") for line in self.whole_lines())
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered lines without their ends, or the byte-order marks that `cat` leaves inside."""
@@ -141,7 +158,10 @@ class Source:
 
     def check_decoded(self, line: int, text: str) -> None:
         if not text.isascii() and (stray := _UNDECODED.search(text)):
-            raise _undecodable(self._encoding, self.path, line + text.count("\n", 0, stray.start()))
+            raise self.undecodable(line + text.count("\n", 0, stray.start()))
+
+    def undecodable(self, line: int | None) -> CorpusError:
+        return _undecodable(self._decoded[1], self.path, line)
 
     def error(self, line: int | None, problem: str, fix: str) -> CorpusError:
         return CorpusError(problem, fix, self.path, line)
@@ -150,38 +170,51 @@ class Source:
         error = checks.too_large(what, limit, unit)
         return self.error(None, error.problem, error.fix)
 
-    def too_deep(self) -> CorpusError:
-        problem = f"the markup is nested over the limit of {checks.MAX_NESTING} levels"
+    def too_deep(self, limit: int = checks.MAX_NESTING) -> CorpusError:
+        problem = f"the markup is nested over the limit of {limit:,} levels"
         return self.error(None, problem, "flatten it")
 
     def missing_extra(self, kind: str) -> CorpusError:
         fix = "run `pip install 'iobie-py[documents]'`"
         return self.error(None, f"reading {kind} needs the extra `documents`", fix)
 
-    def close(self) -> None:
-        if "_decoder" in vars(self):
-            self._decoder.detach()  # leaves standard input open
-
-    @cached_property
-    def _decoder(self) -> io.TextIOWrapper:
-        try:
-            return io.TextIOWrapper(self._stream, self._encoding, "surrogateescape", newline="")
-        except LookupError:
-            fix = "use a name such as utf-8, utf-16 or cp1252"
-            raise SettingsError(f"unknown encoding {self._encoding!r}", fix) from None
-
     @cached_property
     def beginning(self) -> str:
+        text = ""
         with _explained(self.path):
-            return self._decoder.read(_HEAD_SIZE).removeprefix("\ufeff")
+            while len(text) < _HEAD_SIZE and (chunk := next(self._decoded[0], "")):
+                text += chunk
+        if "\0" in text[:4]:
+            problem = "the text holds zero bytes, as UTF-32 does, and UTF-16 without its mark"
+            fix = "save it as UTF-8 text, or name UTF-16's byte order, as in --encoding utf-16-le"
+            raise self.error(1, problem, fix)
+        return text
 
-    @staticmethod
-    def _within(read: Callable[[int], Any], limit: int, unit: str) -> Iterator[Any]:
-        size = 0
-        while chunk := read(1 << 20):
-            if (size := size + len(chunk)) > limit:
-                raise checks.too_large("the file", limit, unit)
-            yield chunk
+    @cached_property
+    def _decoded(self) -> tuple[Iterator[str], str]:
+        """The text in chunks, and its encoding. A byte-order mark overrides the named one."""
+        name = self.settings.encoding or "utf-8"
+        try:
+            "".encode(name)  # refuses codecs that are no text encodings too
+            named = webencodings.Encoding(name, codecs.lookup(name))
+        except LookupError:
+            fix = "use a name such as utf-8, utf-16 or cp1252"
+            raise SettingsError(f"unknown encoding {name!r}", fix) from None
+        data = iter(partial(self._stream.read1, _CHUNK_SIZE), b"")
+        with _explained(self.path):
+            chunks, encoding = webencodings.iter_decode(data, named, "surrogateescape")
+        return chunks, encoding.codec_info.name
+
+    def _chunks(self) -> Iterator[str]:
+        return chain([self.beginning], self._decoded[0])
+
+
+def _within(chunks: Iterable[AnyStr], limit: int, unit: str) -> Iterator[AnyStr]:
+    size = 0
+    for chunk in chunks:
+        if (size := size + len(chunk)) > limit:
+            raise checks.too_large("the file", limit, unit)
+        yield chunk
 
 
 @contextmanager
@@ -196,9 +229,7 @@ def opened(path: Path, settings: Settings) -> Iterator[Source]:
                 stream = io.BufferedReader(io.BytesIO(stream.read()))
             if stream.peek(2).startswith(_GZIP_MAGIC):
                 stream = stack.enter_context(gzip.open(stream))
-        source = Source(name, stream, settings)
-        stack.callback(source.close)
-        yield source
+        yield Source(name, stream, settings)
 
 
 @contextmanager

@@ -206,3 +206,26 @@ def test_entities_that_expand_without_end_are_refused(save):
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(6))
     save("a.rdf", f'<!DOCTYPE r [<!ENTITY e0 "laugh">{entities}]><r/>')
     assert "entity e3 stands for over" in outcome("a.rdf")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.html", "a.jsonl", "a.csv", "a.eml"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_an_encoding_is_never_guessed(save, name, encoding):
+    with pytest.raises(CorpusError, match=r"(?s)zero bytes.*--encoding"):
+        list(read(save(name, "Ada left.".encode(encoding))))
+
+
+def test_a_byte_order_mark_overrides_the_named_encoding(save):
+    for encoding in "cp1252", "utf-8-sig", "utf-16":
+        save(f"in/{encoding}.txt", "café".encode(encoding))
+    assert [document.text for document in read("in", encoding="cp1252")] == ["café"] * 3
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_lines_are_whole_wherever_a_chunk_ends(save, monkeypatch, line_end):
+    monkeypatch.setattr("iobie_py.formats.source._CHUNK_SIZE", 7)
+    lines = ['{"text": "Zoë"}'] * 2000 + ["{"]
+    errors = []
+    documents = read(save("a.jsonl", line_end.join(lines)), on_error=errors.append)
+    assert [document.text for document in documents] == ["Zoë"] * 2000
+    assert [error.line for error in errors] == [2001]
