@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[Found]:
             standoff.relate(line.fields[0], subject, object)
     _add_equivalences(standoff, by_kind["*"])
     for line in by_kind["N"]:
-        standoff.link(line.fields[1], line.fields[2].removeprefix(f"{NO_DATABASE}:"))
+        standoff.link(*_normalisation(line.fields))
     for kind, name in ("E", "events"), ("A", "attributes"), ("#", "notes"):
         source.unused[name] += len(by_kind[kind])
     if any(by_kind.values()):
@@ -117,6 +117,14 @@ def _arguments(fields: list[str]) -> list[str]:
     if fields[0].lower().startswith("arg2:"):
         fields = fields[::-1]
     return [field.rpartition(":")[2] for field in fields]
+
+
+def _normalisation(fields: list[str]) -> tuple[str, str]:
+    """The mention and its link. BioNLP names the database first, and gives the two by role."""
+    roles = dict(field.partition(":")[::2] for field in fields[1:])
+    if "Annotation" in roles and (referent := roles.get("Referent")):
+        return roles["Annotation"], referent if ":" in referent else f"{fields[0]}:{referent}"
+    return fields[1], fields[2].removeprefix(f"{NO_DATABASE}:")
 
 
 def _negates(attribute: list[str]) -> bool:

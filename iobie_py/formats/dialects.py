@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from iobie_py.formats import doccano, docred, dygie, jsonl, labelstudio, spert
+from iobie_py.formats import doccano, docred, dygie, jsonl, labelstudio, prodigy, spert
 from iobie_py.formats.records import Record, records
 from iobie_py.formats.source import Found, Source
 
@@ -13,11 +13,16 @@ DIALECTS: dict[str, Callable[[Record], Found]] = {
     "spert": spert.document,
     "labelstudio": labelstudio.document,
     "doccano": doccano.document,
+    "prodigy": prodigy.document,
 }
 
 
 def read(source: Source, dialect: str | None = None) -> Iterator[Found]:
-    return records(source, lambda record: DIALECTS[dialect or _dialect(record)](record))
+    return records(
+        source,
+        lambda record: DIALECTS[dialect or _dialect(record)](record),
+        lambda values: labelstudio.one_row_per_task(values, source),
+    )
 
 
 def _dialect(record: Record) -> str:
@@ -28,6 +33,8 @@ def _dialect(record: Record) -> str:
         return "labelstudio"
     if doccano.resembles(fields):
         return "doccano"
+    if prodigy.resembles(fields):
+        return "prodigy"
     if "vertexSet" in fields or _starts_with_word(fields.get("sents"), depth=2):
         return "docred"
     if _starts_with_word(fields.get("sentences"), depth=2):

@@ -1,13 +1,14 @@
 """Label Studio's JSON and JSON-MIN exports of text with labels and relations."""
 
+from itertools import groupby
 from typing import Any
 
 from msgspec import Struct, ValidationError, convert
 
 from iobie_py.document import Document
 from iobie_py.formats.counting import Quote, mismatch, quoted_counting
-from iobie_py.formats.records import Record, plain_fields
-from iobie_py.formats.source import Found
+from iobie_py.formats.records import Record, Values, plain_fields
+from iobie_py.formats.source import Found, Source
 from iobie_py.formats.standoff import Standoff, is_negation
 
 ID_FIELD = "document_id"
@@ -49,7 +50,25 @@ class _Task(Struct):
 
 def resembles(fields: dict[str, Any]) -> bool:
     full = isinstance(fields.get("data"), dict) and "text" not in fields
-    return full or bool(_minimal_regions(fields))
+    return full or bool(_minimal_regions(fields)) or fields.keys() >= set(_BOOKKEEPING)
+
+
+def one_row_per_task(rows: Values, source: Source) -> Values:
+    """JSON-MIN repeats a task for each annotation. One without regions may be a skipped one."""
+
+    def task(row: tuple[int, Any]) -> Any:
+        return row[1].get("id") if isinstance(row[1], dict) and "annotation_id" in row[1] else None
+
+    def rank(row: tuple[int, Any]) -> tuple[bool, str]:
+        return bool(_minimal_regions(row[1])), str(row[1].get("updated_at") or "")
+
+    for name, group in groupby(rows, task):
+        if name is None:
+            yield from group
+        else:
+            annotations = list(group)
+            source.unused["further annotations of one task"] += len(annotations) - 1
+            yield max(reversed(annotations), key=rank)
 
 
 def document(raw: Record) -> Found:

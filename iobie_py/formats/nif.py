@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from iobie_py.document import Document, Span
+from iobie_py.errors import CorpusError
 from iobie_py.formats.counting import Quote, mismatch, quoted_counting
 from iobie_py.formats.graphs import BASE, triples
 from iobie_py.formats.namespaces import NAMESPACES
@@ -31,7 +32,15 @@ def read(source: Source) -> Iterator[Found]:
     for node, about in graph.items():
         for context in about["nif:referenceContext"] + about["prov:wasDerivedFrom"]:
             parts[context].append(node)
-    return source.each(contexts, lambda node: _document(node, parts[node], graph, source))
+
+    def build(context: str) -> Found:
+        try:
+            return _document(context, parts[context], graph, source)
+        except CorpusError as error:  # a graph has no lines to point at
+            problem = f"document <{_name(context)}>: {error.problem}"
+            raise source.error(None, problem, error.fix) from None
+
+    return source.each(contexts, build)
 
 
 def _graph(source: Source) -> dict[str, Description]:
@@ -48,13 +57,16 @@ def _local_name(iri: str) -> str:
     return re.split("[/#:]", iri)[-1]
 
 
+def _name(context: str) -> str:
+    return re.sub(r"#(char=|offset_)[\d,_]*\Z", "", context).removeprefix(BASE)
+
+
 def _document(
     context: str, parts: list[str], graph: dict[str, Description], source: Source
 ) -> Found:
     about = graph[context]
-    name = re.sub(r"#(char=|offset_)[\d,_]*\Z", "", context).removeprefix(BASE)
     document = Document(
-        id=next(iter(about["dcterms:identifier"]), name), text=about["nif:isString"][0]
+        id=next(iter(about["dcterms:identifier"]), _name(context)), text=about["nif:isString"][0]
     )
     for key, values in about.items():
         if key.startswith("dcterms:") and key != "dcterms:identifier" and values:

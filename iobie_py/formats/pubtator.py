@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from iobie_py.document import Document, Entity, Mention, Relation
 from iobie_py.formats.source import Found, Lines, Source
@@ -11,7 +12,7 @@ _PASSAGE = re.compile(r"([^\s|]+)\|([ta])\|(.*)")
 _TITLE = re.compile(r"[^\s|]+\|t\|")
 _OFFSET = re.compile(r"[0-9]{1,12}")
 # Variant ids such as c|SUB|C|677|T hold the separator of composite mentions themselves.
-_CONCEPT_LIST = re.compile(r"[\w:-]*\d([|,][\w:-]*\d)+")
+_CONCEPT_LIST = re.compile(r"[\w:-]*\d([|,;] ?[\w:-]*\d)+")
 _NO_CONCEPT = ("", "-", "-1")
 _FIX = (
     "start a document with 'id|t|title' and 'id|a|abstract'; then, with tabs between the columns, "
@@ -39,7 +40,8 @@ def _document(lines: Lines, source: Source) -> Found:
         elif len(columns) >= 5 and all(map(_OFFSET.fullmatch, columns[1:3])):
             document.mentions += _mentions(columns, document.text, source, number)
         elif len(columns) >= 4 and not columns[1].lstrip("-").isdigit():
-            document.relations.append(Relation(columns[1], columns[2], columns[3]))
+            pairs = product(_concepts(columns[2]), _concepts(columns[3]))
+            document.relations += [Relation(columns[1], *pair) for pair in pairs]
             # BioRED's "Novel" or "No" says whether a finding is new, not whether it holds.
             source.unused["attributes"] += len(columns) > 4
         else:
@@ -59,10 +61,13 @@ def _mentions(columns: list[str], text: str, source: Source, line: int) -> list[
             "count characters from 0 through the title, one space and the abstract; "
             "spaces after the title count too",
         )
-    listed = columns[5] if len(columns) > 5 else ""
-    concepts = re.split("[|,]", listed) if _CONCEPT_LIST.fullmatch(listed) else [listed]
+    concepts = _concepts(columns[5] if len(columns) > 5 else "")
     known = [concept for concept in concepts if concept not in _NO_CONCEPT]
     return [Mention(start, end, type, concept) for concept in known] or [Mention(start, end, type)]
+
+
+def _concepts(listed: str) -> list[str]:
+    return re.split("[|,;] ?", listed) if _CONCEPT_LIST.fullmatch(listed) else [listed]
 
 
 def _with_entities(document: Document) -> Document:

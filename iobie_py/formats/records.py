@@ -13,6 +13,8 @@ from iobie_py.formats import checks
 from iobie_py.formats.source import Found, Source
 
 Shape = TypeVar("Shape")
+Values = Iterator[tuple[int, Any]]
+"""JSON values, each with the line on which it starts."""
 
 _SPANS_LINES = re.compile(r"\[|\{[ \t]*[\r\n]")
 _SEPARATOR = re.compile(r"[\s,]*")
@@ -38,7 +40,11 @@ class Record:
         return self.source.error(self.line, problem, fix)
 
 
-def records(source: Source, build: Callable[[Record], Found]) -> Iterator[Found]:
+def records(
+    source: Source, build: Callable[[Record], Found], select: Callable[[Values], Values]
+) -> Iterator[Found]:
+    """`select` chooses among the values of an array."""
+
     def from_value(line: int, value: Any) -> Found:
         if not isinstance(value, dict):
             raise source.error(line, "this is not a JSON object", _FIX)
@@ -55,7 +61,7 @@ def records(source: Source, build: Callable[[Record], Found]) -> Iterator[Found]
         return from_value(number, value)
 
     if _SPANS_LINES.match(source.head):
-        return source.each(_values(source), lambda located: from_value(*located))
+        return source.each(select(_values(source)), lambda located: from_value(*located))
     lines = ((number, line) for number, line in source.lines() if line.strip())
     return source.each(lines, lambda located: from_line(*located))
 
@@ -82,7 +88,7 @@ def write_array(values: Iterable[Any], stream: BinaryIO) -> None:
     stream.write(b"\n]\n")
 
 
-def _values(source: Source) -> Iterator[tuple[int, Any]]:
+def _values(source: Source) -> Values:
     text = source.text(checks.MAX_FILE).rstrip()
     in_array = source.head.startswith("[")
     position = text.index("[") + 1 if in_array else 0

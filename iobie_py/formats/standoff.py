@@ -1,6 +1,7 @@
 """Builds a document's annotations from labelled spans and the arrows between them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -49,6 +50,16 @@ class _Node:
         return node
 
 
+def _join(nodes: Sequence[_Node]) -> None:
+    for node in nodes[1:]:
+        if (root := node.root()) is not (first := nodes[0].root()):
+            root.parent = first
+
+
+def _reading_order(node: _Node) -> tuple[int, int]:
+    return node.spans[0][0], -node.spans[-1][1]
+
+
 class Standoff:
     """Mentions come first, each under the key by which the file refers to it."""
 
@@ -57,6 +68,7 @@ class Standoff:
         self._by_key: dict[Hashable, _Node] = {}
         self._by_spans: dict[tuple[Span, ...], _Node] = {}
         self._relations: dict[tuple[str, _Node, _Node, bool], None] = {}
+        self._antecedents: defaultdict[_Node, dict[_Node, None]] = defaultdict(dict)
         self._same_entity = _SAME_ENTITY.union(map(folded, source.settings.coreference))
 
     def mention(
@@ -78,10 +90,7 @@ class Standoff:
             node.link = node.link or link
 
     def chain(self, keys: Iterable[Hashable]) -> None:
-        nodes = self._nodes(keys, "coreference links")
-        for node in nodes[1:]:
-            if (root := node.root()) is not (first := nodes[0].root()):
-                root.parent = first
+        _join(self._nodes(keys, "coreference links"))
 
     def joins(self, type: str) -> bool:
         """Whether a relation says that its arguments are one entity."""
@@ -91,7 +100,9 @@ class Standoff:
     def relate(self, type: str, subject: Hashable, object: Hashable, stated: bool = True) -> None:
         """Unless it is `stated`, the two mentions only stand for their entities."""
         if self.joins(type):
-            self.chain([subject, object])
+            pair = sorted(self._nodes([subject, object], "coreference links"), key=_reading_order)
+            if len(pair) == 2 and pair[0] is not pair[1]:
+                self._antecedents[pair[1]][pair[0]] = None
         elif folded(type) in _NO_RELATION:
             self.negated()
         elif subject in self._by_key and object in self._by_key:
@@ -105,7 +116,8 @@ class Standoff:
 
     def document(self) -> Document:
         document = self._document
-        nodes = sorted(self._by_spans.values(), key=lambda n: (n.spans[0][0], -n.spans[-1][1]))
+        self._resolve_anaphors()
+        nodes = sorted(self._by_spans.values(), key=_reading_order)
         names: dict[_Node, str] = {}
         links: dict[str, str] = {}
         for node in nodes:
@@ -122,6 +134,23 @@ class Standoff:
             document.relations.append(Relation(type, names[head.root()], names[tail.root()], pair))
         document.layers = evident_layers([document])
         return document
+
+    def _resolve_anaphors(self) -> None:
+        """An anaphor with several distinct antecedents stands for a group, and joins none."""
+        for anaphor in sorted(self._antecedents, key=_reading_order):
+            antecedents = list(self._antecedents[anaphor])
+            fullest = max(antecedents, key=lambda node: len(self._words(node)))
+            if all(
+                node.root() is fullest.root() or self._words(node) <= self._words(fullest)
+                for node in antecedents
+            ):
+                _join([anaphor, *antecedents])
+            else:
+                self._unused["split antecedents"] += len(antecedents)
+
+    def _words(self, node: _Node) -> set[str]:
+        text = self._document.text
+        return {word for start, end in node.spans for word in text[start:end].casefold().split()}
 
     def _nodes(self, keys: Iterable[Hashable], what: str) -> Sequence[_Node]:
         nodes = [self._by_key.get(key) for key in keys]

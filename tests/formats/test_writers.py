@@ -256,3 +256,14 @@ def test_a_gzipped_output_is_named_by_its_extension(tmp_path):
     assert next(read(tmp_path)).text == STORY.text
     with pytest.raises(SettingsError, match="names no format"):
         save_as([STORY], tmp_path / "a.pdf", SCHEMA)
+
+
+@pytest.mark.parametrize(
+    "words, type, head",
+    [("the old mayor of Leeds", "person", 3), ("Ada Byron", "person", 1), ("Acme Ltd", "org", 2)],
+)
+def test_conllu_gives_each_mention_its_head(written, words, type, head):
+    document = Document(id="d", text=f"{words} left.", mentions=[Mention(0, len(words), type)])
+    content = written("conllu", document)[0].read_text()
+    assert "# global.Entity = eid-etype-head\n" in content
+    assert f"Entity=(e1-{type}-{head}\n" in content

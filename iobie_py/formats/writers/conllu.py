@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from iobie_py.document import Document, Span
 from iobie_py.formats.writers.fitting import Losses, chains, links, pieces
+from iobie_py.formats.writers.heads import head
 from iobie_py.formats.writers.layout import Layout, brackets, layouts, nesting
 
 _META = ("title", "author", "date", "source")
@@ -26,7 +27,7 @@ def _heading(document: Document) -> Iterator[str]:
     yield f"# newdoc id = {' '.join(document.id.split())}"
     if document.mentions:
         linked = "links" in document.layers or links(document)
-        yield "# global.Entity = eid-etype" + ("-identity" if linked else "")
+        yield "# global.Entity = eid-etype-head" + ("-identity" if linked else "")
     for key in _META:
         if key in document.meta:
             yield f"# meta::{key} = {' '.join(str(document.meta[key]).split())}"
@@ -62,8 +63,10 @@ def _marks(layout: Layout, numbers: Iterator[int], lost: Losses) -> Iterator[tup
                 lost["mentions that cross another of their chain"] += 1
                 continue
             reached = mention.end if mention.fragments else reached
-            fields = "-".join(map(_escaped, (mention.type or "", linked.get(entity, ""))))
             spans = pieces(mention)
+            words = [word for span in spans for word in layout.words[slice(*layout.range(span))]]
+            place = str(head(words, mention.type) + 1)
+            fields = "-".join(map(_escaped, (mention.type or "", place, linked.get(entity, ""))))
             for part, span in enumerate(spans, start=1):
                 whole = f"{name}[{part}/{len(spans)}]" if mention.fragments else name
                 yield layout.range(span), f"{whole}-{fields}".rstrip("-"), whole
