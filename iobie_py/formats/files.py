@@ -26,6 +26,8 @@ EXTENSIONS = {
     ".tsv": "csv",
     ".pdf": "pdf",
     ".docx": "docx",
+    ".eml": "email",
+    ".mbox": "email",
     ".json": "json",
     ".jsonl": "json",
     ".ndjson": "json",

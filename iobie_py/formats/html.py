@@ -1,23 +1,41 @@
-"""HTML: the text that a browser shows, with a blank line between blocks, and its links."""
+"""HTML: a page's main text, with a blank line between blocks, and its links."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from html.parser import HTMLParser
+from itertools import groupby
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
+
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import ELEMENT, TEXT, HTMLTree
 
 from iobie_py.document import Document, Entity, Mention
 from iobie_py.formats import checks
+from iobie_py.formats.css import hidden_elements
 from iobie_py.formats.source import Found, Source
 
-_UNSHOWN = {"script", "style", "template", "noscript", "title", "svg", "iframe", "select"}
-_VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr")
-_BLOCK = re.compile(
-    "address|article|aside|blockquote|body|caption|dd|details|div|dl|dt|fieldset|figcaption|figure|"
-    "footer|form|h[1-6]|header|hr|li|main|nav|ol|p|pre|section|summary|table|td|th|tr|ul"
+BLOCK = re.compile(
+    "address|article|aside|blockquote|body|button|caption|center|dd|details|dialog|div|dl|dt|"
+    "fieldset|figcaption|figure|footer|form|h[1-6]|header|hr|legend|li|main|menu|nav|ol|p|pre|"
+    "section|summary|table|td|th|tr|ul"
 )
-_HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_MAX_DEPTH = 1000  # finding the main text takes time quadratic in the depth
+_UNSHOWN = (
+    "script, style, template, noscript, noembed, noframes, title, svg, iframe, select, datalist, "
+    "audio, video, dialog:not([open])"
+)
+# A page without any of these is a plain document, in which even a list of links is content.
+_SITE_PARTS = ", ".join(
+    [
+        "nav, footer, script[src], [role=navigation], [role=contentinfo]",
+        *(
+            f"[{attribute}*={word} i]"
+            for attribute in ("class", "id")
+            for word in ("nav", "menu", "footer", "sidebar")
+        ),
+    ]
+)
 _META = {
     "author": "author",
     "date": "date",
@@ -26,112 +44,141 @@ _META = {
     "article:published_time": "date",
     "og:url": "source",
 }
+_SELF_CLOSED = re.compile(r"""<(?!br\b)([a-z]\w*+)((?:\s[^<>]*["'\s]|\s)?)/>""")
 _NO_PAGE = re.compile("#|(javascript|mailto|tel|data):", re.IGNORECASE)
 _SPACES = re.compile(r"[ \t\r\n\f]+")
+_MARK = "\ufdd0"  # a noncharacter, which Unicode sets aside for a program's own use
 
 
-def read(source: Source) -> Iterator[Found]:
-    page = _VisibleText()
-    markup = source.text(checks.MAX_FILE)
-    try:
-        # The line end flushes the last text. `close` would take quadratic time on open tags.
-        page.feed(markup + "\n")
-    except (AssertionError, ValueError) as error:  # how html.parser refuses broken markup
-        raise source.error(page.getpos()[0], f"malformed HTML: {error}", "mend the tag") from None
-    if page.rawdata.startswith("<") and ">" in page.rawdata:  # else the page was only cut short
-        problem = "a tag or comment is never closed, and hides the rest of the page"
-        raise source.error(page.getpos()[0], problem, "close it, or its quotation mark")
-    blocks = ("\n".join(filter(None, map(_collapsed, block))) for block in page.blocks)
-    text = "\n\n".join(filter(None, blocks))
-    meta = {
-        key: value
-        for key, value in (page.meta | {"title": _collapsed(page.title)}).items()
-        if value
-    }
-    document = Document(text=text, meta=meta)
-    if source.settings.annotations and page.anchors:
-        _add_links(document, page.anchors, page.base or page.meta.get("source", ""))
+class _Piece(NamedTuple):
+    """One line of a text node, with the numbers of its block, line and hyperlink in the page."""
+
+    node: Any
+    text: str
+    block: int
+    line: int
+    anchor: tuple[int, str] | None
+    depth: int
+
+
+def read(source: Source, whole: bool = False) -> Iterator[Found]:
+    page = _parsed(source.text(checks.MAX_FILE), source, None)
+    meta, base = _meta(page), page.query_selector("base[href]")
+    address = "" if base is None else base["href"].strip()
+    in_site = not whole and page.query_selector(_SITE_PARTS) is not None
+    pieces = list(_visible_pieces(page))
+    if in_site:
+        if any(piece.depth > _MAX_DEPTH for piece in pieces):
+            raise source.too_deep(_MAX_DEPTH)
+        pieces = _main_content(page, pieces)
+    document = Document(text=_text(pieces), meta=meta)
+    if source.settings.annotations:
+        _add_links(document, pieces, address or meta.get("source", ""))
     yield Found(None, document)
 
 
-def _add_links(document: Document, anchors: list[tuple[int, int, str]], base: str) -> None:
-    """Anchors count the characters that are no spaces, as collapsing leaves those alone."""
+def visible_text(markup: str, source: Source, line: int | None) -> str:
+    """All the text of HTML that is embedded at a line of another file."""
+    return _text(_visible_pieces(_parsed(markup, source, line)))
+
+
+def _parsed(markup: str, source: Source, line: int | None) -> Any:
+    # XHTML's <script/> would stay open for an HTML parser.
+    closed = _SELF_CLOSED.sub(r"<\1\2></\1>", markup.replace(_MARK, ""))
+    page: Any = HTMLTree.parse(closed + _MARK).document
+    cut_short = markup.rfind("<") > markup.rfind(">")
+    if not cut_short and _MARK not in page.document_element.text_content:
+        comment = markup.find("<!--", markup.rfind("-->") + 1)
+        raise source.error(
+            line or (markup.count("\n", 0, comment) + 1 if comment >= 0 else None),
+            "a tag or comment is never closed, and hides the rest of the page",
+            "close it, or its quotation mark",
+        )
+    return page
+
+
+def _meta(page: Any) -> dict[str, str]:
+    meta: dict[str, str] = {}
+    for element in page.query_selector_all("meta[content]"):
+        name = (element.getattr("name") or element.getattr("property") or "").lower()
+        if name in _META:
+            meta.setdefault(_META[name], element["content"])
+    if (title := page.query_selector("title:not(svg title)")) is not None:
+        meta["title"] = _collapsed([title.text_content])
+    return {key: value for key, value in meta.items() if value}
+
+
+def _visible_pieces(page: Any) -> Iterator[_Piece]:
+    """Removes from the page what a browser would not show."""
+    for element in [*hidden_elements(page), *page.query_selector_all(_UNSHOWN)]:
+        element.remove()
+    block = line = anchors = 0
+    # Each node with its hyperlink, its depth and whether it is preformatted; None ends a block.
+    stack: list[Any] = [(page.document_element, None, 0, False)]
+    while stack:
+        if (entry := stack.pop()) is None:
+            block += 1
+            continue
+        node, anchor, depth, preformatted = entry
+        if node.type == TEXT:
+            for index, text in enumerate(node.text.split("\n") if preformatted else [node.text]):
+                line += index > 0
+                yield _Piece(node, text.replace(_MARK, ""), block, line, anchor, depth)
+        elif node.type == ELEMENT:
+            tag = node.tag
+            line += tag == "br"
+            if BLOCK.fullmatch(tag):
+                block += 1
+                stack.append(None)
+            elif tag == "a":
+                anchors += 1
+                target = (node.getattr("href") or "").strip()
+                anchor = (anchors, target) if target and not _NO_PAGE.match(target) else None
+            inherited = anchor, depth + 1, preformatted or tag == "pre"
+            child = node.last_child
+            while child is not None:
+                stack.append((child, *inherited))
+                child = child.previous_sibling
+
+
+def _main_content(page: Any, pieces: list[_Piece]) -> list[_Piece]:
+    """The pieces that Resiliparse keeps. It gives only text, so each block is numbered in it."""
+    for piece in pieces:
+        if piece.text.strip():
+            piece.node.text = f"{_MARK}{piece.block}{_MARK}{piece.text}"
+    kept = extract_plain_text(
+        page.document_element.outer_html,
+        main_content=True,
+        alt_texts=False,
+        comments=False,
+        post_meta=False,
+    )
+    blocks = set(map(int, re.findall(f"{_MARK}([0-9]+){_MARK}", kept)))
+    return [piece for piece in pieces if piece.block in blocks] or pieces
+
+
+def _text(pieces: Iterable[_Piece]) -> str:
+    blocks = []
+    for _, block in groupby(pieces, lambda piece: piece.block):
+        lines = groupby(block, lambda piece: piece.line)
+        blocks.append("\n".join(filter(None, (_collapsed(p.text for p in ps) for _, ps in lines))))
+    return "\n\n".join(filter(None, blocks))
+
+
+def _collapsed(texts: Iterable[str]) -> str:
+    return _SPACES.sub(" ", "".join(texts)).strip()
+
+
+def _add_links(document: Document, pieces: list[_Piece], base: str) -> None:
+    """Counts the characters that are no spaces, as collapsing leaves those alone."""
     places = [place for place, character in enumerate(document.text) if not character.isspace()]
     ids: dict[str, str] = {}
-    for first, end, target in anchors:
-        with suppress(ValueError):  # a malformed address is no link
-            entity = ids.setdefault(urljoin(base, target), f"e{len(ids) + 1}")
-            document.mentions.append(Mention(places[first], places[end - 1] + 1, None, entity))
+    end = 0
+    for anchor, linked in groupby(pieces, lambda piece: piece.anchor):
+        first, end = end, end + sum(len(word) for piece in linked for word in piece.text.split())
+        if anchor and first < end:
+            with suppress(ValueError):  # a malformed address is no link
+                entity = ids.setdefault(urljoin(base, anchor[1]), f"e{len(ids) + 1}")
+                document.mentions.append(Mention(places[first], places[end - 1] + 1, None, entity))
     document.entities = [Entity(entity, link=link) for link, entity in ids.items()]
     document.layers = ["links"] if ids else []
-
-
-def _collapsed(pieces: list[str]) -> str:
-    return _SPACES.sub(" ", "".join(pieces)).strip()
-
-
-class _VisibleText(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks: list[list[list[str]]] = [[[]]]  # blocks of lines of pieces
-        self.title: list[str] = []
-        self._open: list[tuple[str, bool]] = []  # each element, and whether it is hidden
-        self._open_count: Counter[str] = Counter()
-        self.meta: dict[str, str] = {}
-        self.base, self.anchors = "", list[tuple[int, int, str]]()
-        self._shown, self._anchor = 0, (0, "")  # characters so far; where the open link began
-
-    @property
-    def _hidden(self) -> bool:
-        return bool(self._open) and self._open[-1][1]
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in ("p", "li", "td", "option") and self._open and self._open[-1][0] == tag:
-            self._close(tag)  # their end tags are optional
-        self._break_at(tag)
-        attributes = dict(attrs)
-        if tag == "meta":
-            name = (attributes.get("name") or attributes.get("property") or "").lower()
-            if name in _META:
-                self.meta.setdefault(_META[name], attributes.get("content") or "")
-        target = (attributes.get("href") or "").strip()
-        if tag == "base":
-            self.base = self.base or target
-        elif tag == "a":
-            self._anchor = self._shown, "" if _NO_PAGE.match(target) else target
-        if not _VOID.fullmatch(tag):
-            styled_away = _HIDING_STYLE.search(attributes.get("style") or "") is not None
-            hidden = self._hidden or tag in _UNSHOWN or "hidden" in attributes or styled_away
-            self._open.append((tag, hidden))
-            self._open_count[tag] += 1
-
-    def handle_endtag(self, tag: str) -> None:
-        self._break_at(tag)
-        if tag == "a":
-            if self._anchor[1] and self._anchor[0] < self._shown:
-                self.anchors.append((self._anchor[0], self._shown, self._anchor[1]))
-            self._anchor = 0, ""
-        if self._open_count[tag]:
-            self._close(tag)
-
-    def _close(self, tag: str) -> None:
-        """Close the innermost such element, and any that were left open inside it."""
-        closed = None
-        while closed != tag:
-            closed, _ = self._open.pop()
-            self._open_count[closed] -= 1
-
-    def handle_data(self, data: str) -> None:
-        if not self._hidden:
-            self.blocks[-1][-1].append(data)
-            self._shown += sum(map(len, data.split()))
-        elif self._open[-1][0] == "title" and not self._open_count["svg"]:
-            self.title.append(data)
-
-    def _break_at(self, tag: str) -> None:
-        if self._hidden:
-            return
-        if tag == "br":
-            self.blocks[-1].append([])
-        elif _BLOCK.fullmatch(tag):
-            self.blocks.append([[]])

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import TYPE_CHECKING
 
 from iobie_py.document import Document, Span
 from iobie_py.formats import checks
+from iobie_py.formats.html import BLOCK
 from iobie_py.formats.source import Found, Source
 from iobie_py.formats.text import plain_text
 
@@ -18,6 +19,7 @@ _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n+(\w[\w-]*:.*?\n)(?:---|\.\.\.)[ \t]
 _FIELD = re.compile(r"^(\w[\w-]*):[ \t]+(\S.*)", re.MULTILINE)
 _DESTINATION = re.compile(r"\](?:\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\])?")
 _HTML = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*>|&\w+;")
+_SEPARATING_TAG = re.compile(rf"(?i)</?(?:{BLOCK.pattern}|br)(?![\w-])")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _PARAGRAPH_SEPARATOR = "\u2029"
 
@@ -40,7 +42,9 @@ def read(source: Source) -> Iterator[Found]:
     for before, token in pairwise([None, *tokens]):
         if token and token.map and token.type in ("inline", "html_block"):
             start, end = max(reached, starts[token.map[0]]), starts[token.map[1]]
-            if pieces := list(_prose(token, text, start, end)):
+            for _, run in groupby(_prose(token, text, start, end), bool):
+                if not (pieces := list(filter(None, run))):
+                    continue
                 blocks.append(pieces)
                 reached = pieces[-1][1]
                 if before and before.tag == "h1":
@@ -51,17 +55,24 @@ def read(source: Source) -> Iterator[Found]:
     yield Found(None, Document(text=text, meta=meta))
 
 
-def _prose(block: "Token", text: str, position: int, end: int) -> Iterator[Span]:
-    """Where a block's words are. The parser gives only their lines, so they are looked up."""
+def _prose(block: "Token", text: str, position: int, end: int) -> Iterator[Span | None]:
+    """Where a block's words are, with None where an HTML tag separates them.
+
+    The parser gives only their lines, so they are looked up.
+    """
     if block.type == "html_block":
         for markup in _HTML.finditer(text, position, end):
             yield position, markup.start()
             position = markup.end()
+            if _SEPARATING_TAG.match(markup[0]):
+                yield None
         yield position, end
     for token in block.children or ():
         if token.type == "link_close" and token.markup != "autolink":
             position = _after_destination(text, position, end)
             continue
+        if token.type == "html_inline" and _SEPARATING_TAG.match(token.content):
+            yield None
         is_prose = token.type in ("text", "code_inline") or token.info == "escape"
         written = token.markup if token.info == "entity" else token.content
         # Code loses its line ends, and a table's cell its backslashes, before they get here.

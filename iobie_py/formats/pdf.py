@@ -1,19 +1,16 @@
-"""PDF: the text of its pages, with a blank line where the layout leaves space between lines."""
+"""PDF: the text of its pages, and its metadata."""
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
-from statistics import median_low
+from itertools import accumulate
 from typing import Any
 
 from iobie_py.document import Document
 from iobie_py.formats import checks
+from iobie_py.formats.pdf_layout import laid_out
 from iobie_py.formats.source import Found, Source
 
 _DAY = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
-_LINE = re.compile(r"\S[^\r\n]*")
-_PARAGRAPH_GAP = 1.25  # times the page's usual step from line to line
-_WIDEST_STEP = 2.2  # times a line's height: a little over double spacing
 _BROKEN_WORD = re.compile("[\x02\ufffe](.?)")  # how PDFium marks a hyphen at a line's end
 _SPELT_OUT = str.maketrans({"\0": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
@@ -58,24 +55,8 @@ def _text(page: Any, pdfium: Any) -> str:
     # One by one, since only then is a character's index that of its box.
     codes = (pdfium.FPDFText_GetUnicode(page, index) for index in range(page.count_chars()))
     characters = "".join(chr(min(code, 0x10FFFF)) for code in codes)
-    lines = list(_LINE.finditer(characters))
-    if not lines:
-        return ""
-    # A hyphenated line runs on into the next, so its two ends can be at different heights.
-    first, last = (
-        [page.get_charbox(index, loose=True) for index in indices]
-        for indices in (
-            [line.start() for line in lines],
-            [line.start() + len(line[0].rstrip()) - 1 for line in lines],
-        )
-    )
-    steps = [last[above][1] - first[below][1] for above, below in pairwise(range(len(lines)))]
-    usual = median_low([step for step in steps if step > 0] or [0])
-    parts = [lines[0][0].rstrip()]
-    for line, step, (_, bottom, _, top) in zip(lines[1:], steps, first[1:], strict=True):
-        apart = step > min(_PARAGRAPH_GAP * usual, _WIDEST_STEP * (top - bottom))
-        parts += "\n\n" if apart else "\n", line[0].rstrip()
-    paired = "".join(parts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = laid_out(characters, page, pdfium)
+    paired = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     # Before a capital or a digit, the hyphen belongs to a name.
     joined = _BROKEN_WORD.sub(lambda at: at[1] if at[1].islower() else f"-{at[1]}", paired)
     return joined.translate(_SPELT_OUT)

@@ -13,6 +13,7 @@ from iobie_py.formats import (
     docbin,
     docx,
     html,
+    mail,
     markdown,
     nif,
     pdf,
@@ -28,6 +29,8 @@ FORMATS: dict[str, Callable[[Source], Iterable[Found]]] = {
     "text": text.read,
     "markdown": markdown.read,
     "html": html.read,
+    "html-whole": partial(html.read, whole=True),
+    "email": mail.read,
     "csv": table.read,
     "pdf": pdf.read,
     "docx": docx.read,
@@ -45,6 +48,7 @@ FORMATS: dict[str, Callable[[Source], Iterable[Found]]] = {
 }
 
 _MAGIC = {b"%PDF-": "pdf", b"PK\x03\x04": "docx"}
+_OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _SIGNATURES: dict[str, Callable[[str], object]] = {
     "json": re.compile(r'(\[\s*)?\{\s*"[^"\n]*"\s*:').match,
     "conll2012": re.compile(r"(#[^\r\n]*[\r\n]+)*?#\s*begin document").match,
@@ -52,6 +56,7 @@ _SIGNATURES: dict[str, Callable[[str], object]] = {
     "pubtator": re.compile(r"[^\s|]+\|t\|").match,
     "html": re.compile(r"(<\?xml[^>]*>\s*)?<(!doctype html|html)\b", re.IGNORECASE).match,
     "nif": re.compile(r"(?is)(@prefix|@base|prefix \S*:|<\w+:).*/nlp2rdf/ontologies/nif-").match,
+    "email": mail.resembles,
     "tags": tags.resembles,
 }
 # These extensions are given to files of many formats.
@@ -68,5 +73,11 @@ def recognise(source: Source) -> str:
     for magic, name in _MAGIC.items():
         if source.magic.startswith(magic):
             return name
+    if source.magic.startswith(_OLE_MAGIC):
+        problem = "this is an Outlook message or an old Office file, which is not read"
+        raise source.error(None, problem, "save it as .eml, .docx or .csv")
+    if source.head.startswith("#FORMAT=WebAnno"):
+        fix = "export the project from WebAnno or INCEpTION as NIF or CoNLL 2002"
+        raise source.error(1, "this is WebAnno TSV, which is not supported", fix)
     shown = (name for name, matches in _SIGNATURES.items() if matches(source.head))
     return next(shown, usual or "text")

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import docx
 import pytest
+from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_BREAK
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
@@ -147,3 +149,58 @@ def test_a_missing_extra_is_named(save, monkeypatch, name, library):
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(CorpusError, match=r"pip install 'iobie-py\[documents\]'"):
         list(read(save(name)))
+
+
+def test_docx_breaks_separate_words(save):
+    file = docx.Document()
+    for kind in WD_BREAK.PAGE, WD_BREAK.COLUMN:
+        run = file.add_paragraph().add_run("Ada")
+        run.add_break(kind)
+        run.add_text("Bob")
+    file.save("a.docx")
+    assert paragraphs(next(read("a.docx"))) == ["Ada", "Bob"] * 2
+
+
+def test_hidden_text_of_a_docx_is_not_read(save):
+    file = docx.Document()
+    for name, kind in ("Secret", WD_STYLE_TYPE.CHARACTER), ("Draft", WD_STYLE_TYPE.PARAGRAPH):
+        file.styles.add_style(name, kind).font.hidden = True
+    file.styles.add_style("Later", WD_STYLE_TYPE.PARAGRAPH).base_style = file.styles["Draft"]
+    paragraph = file.add_paragraph("Ada")
+    (run := paragraph.add_run(" direct")).font.hidden = True
+    run._r.append(parse_xml(f'<w:footnoteReference {nsdecls("w")} w:id="2"/>'))
+    paragraph.add_run(" styled", "Secret")
+    file.add_paragraph("inherited ", "Later").add_run("Bob").font.hidden = False
+    note = '<w:footnote w:id="2"><w:p><w:r><w:t>noted</w:t></w:r></w:p></w:footnote>'
+    notes = f"<w:footnotes {nsdecls('w')}>{note}</w:footnotes>"
+    part = Part(PackURI("/word/footnotes.xml"), "application/xml", notes.encode())
+    file.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
+    file.save("a.docx")
+    assert paragraphs(next(read("a.docx"))) == ["Ada", "Bob"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "# Ada\n1. Bob\n   - Cyd",
+        "<table><tr><td>Ada</td><td><b>Bob</b></td></tr><tr><td>Cyd</td></tr></table>",
+        "| Ada<br>Bob | Cyd |\n|---|---|",
+    ],
+)
+def test_markdown_items_and_cells_are_separate(save, content):
+    assert paragraphs(next(read(save("a.md", content)))) == ["Ada", "Bob", "Cyd"]
+
+
+@pytest.mark.parametrize(
+    "lines, expected",
+    [
+        (["• Ada", "Byron", "• Bob"], ["• Ada Byron", "• Bob"]),
+        (["Staff", "1. Ada", "2. Bob"], ["Staff", "1. Ada", "2. Bob"]),
+        (["Ada) Tj 150 0 Td (Acme", "Bob) Tj 150 0 Td (Bolt"], ["Ada", "Acme", "Bob", "Bolt"]),
+        ([") Tj /F 15 Tf (Staff", "Ada joined", "Acme."], ["Staff", "Ada joined Acme."]),
+        (["Ada", "- a poet - joined", "Acme."], ["Ada - a poet - joined Acme."]),
+    ],
+)
+def test_pdf_items_cells_and_headings_are_separate(save, pdf_of, lines, expected):
+    data = pdf_of([(700 - 15 * number, line) for number, line in enumerate(lines)])
+    assert paragraphs(next(read(save("a.pdf", data)))) == expected

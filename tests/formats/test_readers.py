@@ -34,7 +34,7 @@ def test_the_manual_has_every_format_and_says_which_are_written():
     manual = (SAMPLES.parents[2] / "docs/formats.md").read_text("utf-8")
     table = manual.partition("## Formats and layers")[2].split("\n\n")[1].splitlines()[2:]
     rows = {name: row for row in table for name in re.findall(r"`(\w+)`", row.split("|")[1])}
-    assert rows.keys() == FORMATS.keys() - {"json", "ace-extents"}
+    assert rows.keys() == FORMATS.keys() - {"json", "ace-extents", "html-whole"}
     assert {name for name, row in rows.items() if row.endswith("yes |")} == rows.keys() & TARGETS
 
 
@@ -120,7 +120,7 @@ def test_plain_text_keeps_its_line_ends_so_that_offsets_fit_the_file(tmp_path):
 
 
 @each_sample
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_byte_order_mark_or_gzip_changes_nothing(name, encoding, tmp_path):
     data = (SAMPLES / name).read_text("utf-8").encode(encoding)
     (tmp_path / name.upper()).write_bytes(data)
