@@ -1,6 +1,6 @@
 """The public functions that span several parts of the package."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import tee
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,8 @@ from iobie_py.document import Document, Given, Inference
 from iobie_py.errors import SettingsError
 from iobie_py.evaluation import Evaluation, Report, score
 from iobie_py.explanation import explain
+from iobie_py.formats.dropping import check_dropped, types_in, without_types
+from iobie_py.formats.reading import several
 from iobie_py.knowledge import Knowledge
 from iobie_py.model import Model, Options
 from iobie_py.parallel import Jobs
@@ -32,14 +34,17 @@ def evaluate(
     given: Given | None = None,
     rounds: int | None = None,
     inference: Inference | None = None,
+    drop: str | Sequence[str] = (),
     **training: Any,
 ) -> list[Report]:
     """Score a model, a cross-validation or ready predictions: one report per round, and one
     more for joint inference.
 
-    With `folds`, further keywords go to `train`.
+    `drop` names types to leave out of both the corpus and the predictions. With `folds`, further
+    keywords go to `train`.
     """
-    return evaluation(gold, model, folds, predictions, given, rounds, inference, **training).reports
+    choices = given, rounds, inference, several(drop)
+    return evaluation(gold, model, folds, predictions, *choices, **training).reports
 
 
 def evaluation(
@@ -50,6 +55,7 @@ def evaluation(
     given: Given | None,
     rounds: int | None,
     inference: Inference | None,
+    drop: Sequence[str] = (),
     **training: Any,
 ) -> Evaluation:
     if sum(source is not None for source in (model, folds, predictions)) != 1:
@@ -60,9 +66,15 @@ def evaluation(
     if training and folds is None:
         raise SettingsError(f"{', '.join(training)} applies only to training", "use it with folds")
     documents = list(identified(gold))
+    ready = list(identified(predictions or ()))
+    if drop:
+        schema = model and model.knowledge.schema
+        known = {*schema.classes, *schema.properties} if schema else set[str]()
+        check_dropped(drop, known.union(*map(types_in, documents + ready)))
+    documents = dropped(documents, drop)
     corpus = annotated(documents)
     if predictions is not None:
-        stages = [list(identified(predictions))]
+        stages = [dropped(ready, drop)]
         return Evaluation(documents, stages, [score(documents, stages[0])])
     if model is not None:
         parts = [(model, corpus)]
@@ -82,10 +94,14 @@ def evaluation(
         ]
     options = parts[0][0].options(rounds, given, inference)
     found = (own for fitted, part in parts for own in by_stage(fitted, part, options))
-    stages = list(map(list, zip(*found, strict=True)))
+    stages = [dropped(stage, drop) for stage in zip(*found, strict=True)]
     reports = [score(corpus, stage) for stage in stages]
     reports[-1].joint = options.inference == "joint"
     return Evaluation(corpus, stages, reports)
+
+
+def dropped(documents: Iterable[Document], types: Sequence[str]) -> list[Document]:
+    return [without_types(document, types) if types else document for document in documents]
 
 
 def by_stage(
@@ -112,8 +128,14 @@ def to_graph(
     evidence: export.Evidence = "spans",
     base: str | None = None,
     merge: bool = True,
+    meta: str | Sequence[str] = (),
 ) -> "rdflib.Graph":
-    """The documents' entities and facts, in the terms of the model's ontology."""
+    """The documents' entities and facts, in the terms of the model's ontology.
+
+    `meta` names the fields of a document's metadata to export beside those of Dublin Core.
+    """
     schema = (model.knowledge if model else Knowledge([])).schema
     many = [documents] if isinstance(documents, Document) else documents
-    return export.to_graph(identified(many), schema, evidence=evidence, base=base, merge=merge)
+    return export.to_graph(
+        identified(many), schema, evidence=evidence, base=base, merge=merge, meta=several(meta)
+    )

@@ -3,9 +3,11 @@
 Offsets are code points into `Document.text`, end exclusive.
 """
 
+import dataclasses
 from collections.abc import Sequence
+from functools import cached_property
 from importlib import import_module
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
 
@@ -59,7 +61,24 @@ class Relation(Struct, omit_defaults=True, gc=False):
     open: bool = False
 
 
-class Document(Struct, omit_defaults=True, kw_only=True):
+@dataclasses.dataclass(eq=False)
+class SourceFile:
+    """One reading of a file, which all its documents share."""
+
+    address: str  # an absolute path or a URL
+    name: str  # the id of a document that states none, before any position
+    positions: set[int] = dataclasses.field(default_factory=set)  # of those that state none
+    finished: bool = False  # it was read to its end
+
+
+class Origin(NamedTuple):
+    """`position` is None where a document states its id, and 0 where it is the whole file."""
+
+    file: SourceFile
+    position: int | None
+
+
+class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
     """A text and what is known about it. A layer missing from `layers` is unknown, not empty.
 
     `pages` holds the offset at which each page starts.
@@ -75,6 +94,11 @@ class Document(Struct, omit_defaults=True, kw_only=True):
     mentions: list[Mention] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
+
+    @cached_property
+    def origin(self) -> Origin | None:
+        """Where `read` found it. Being no field, it is never written, compared or copied."""
+        return None
 
     def _repr_html_(self) -> str:
         # Looked up by name, as notebooks want a method and this module depends on no other.

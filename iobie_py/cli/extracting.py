@@ -1,7 +1,7 @@
 """The commands that write documents or graphs: extract and convert."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -32,6 +32,7 @@ def extract(
     evidence: options.Evidence = "spans",
     base: options.Base = None,
     no_merge: options.NoMerge = False,
+    meta: options.Meta = None,
     to: options.To = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
@@ -69,7 +70,7 @@ def extract(
         )
     target, export, workers = (
         target_of(output, to),
-        Export(evidence, base, not no_merge),
+        Export(evidence, base, not no_merge, tuple(meta or ())),
         scheduler or jobs,
     )
     extractor = load(model, ontologies=ontology or [])
@@ -78,6 +79,7 @@ def extract(
     choices = extractor.options(rounds, given, inference, min_confidence, open)
     reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
     documents = with_given(read_anywhere(inputs, reader), given, leave_out)
+    documents = _noting_absent(export.meta, documents)
     sources = [*map(Path, inputs), *filter(None, [model]), *(ontology or [])]
     if shards:
         from iobie_py.runs.shards import extract_shards
@@ -123,11 +125,13 @@ def convert(
     evidence: options.Evidence = "spans",
     base: options.Base = None,
     no_merge: options.NoMerge = False,
+    meta: options.Meta = None,
     to: options.To = None,
     format: options.Format = None,
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
+    drop: options.Drop = None,
 ) -> None:
     """Write a corpus, with its own annotations, in another format."""
     from iobie_py.document import labels
@@ -136,10 +140,33 @@ def convert(
     from iobie_py.knowledge import Knowledge, read_ontology
 
     target = target_of(output, to)
-    documents = list(Reader(format, encoding, coreference or (), text_column).read(*inputs))
+    reader = Reader(format, encoding, coreference or (), text_column, drop=drop or ())
+    documents = list(_noting_absent(meta or (), reader.read(*inputs)))
     knowledge = Knowledge([read_ontology(path) for path in ontology or []], *labels(documents))
     sources = [*inputs, *(ontology or [])]
-    _write(documents, knowledge.schema, output, sources, target, evidence, base, not no_merge)
+    _write(
+        documents,
+        knowledge.schema,
+        output,
+        sources,
+        target,
+        evidence,
+        base,
+        not no_merge,
+        meta or (),
+    )
+
+
+def _noting_absent(fields: Sequence[str], documents: Iterable[Document]) -> Iterator[Document]:
+    from iobie_py.cli.console import say
+
+    absent = {field.casefold(): field for field in fields}
+    for document in documents:
+        for key in document.meta if absent else ():
+            absent.pop(key.casefold(), None)
+        yield document
+    if absent:
+        say(f"note: no document has these --meta fields: {', '.join(absent.values())}")
 
 
 def _write(
@@ -151,6 +178,7 @@ def _write(
     evidence: options.Evidence,
     base: str | None,
     merge: bool,
+    meta: Sequence[str],
 ) -> None:
     from iobie_py.cli.console import counted, say
     from iobie_py.export import save
@@ -159,7 +187,15 @@ def _write(
     if output != options.STANDARD_STREAM or not sys.stdout.isatty():
         documents = counted(documents, "Documents")
     lost = save(
-        documents, output, schema, to=to, evidence=evidence, base=base, merge=merge, inputs=sources
+        documents,
+        output,
+        schema,
+        to=to,
+        evidence=evidence,
+        base=base,
+        merge=merge,
+        meta=meta,
+        inputs=sources,
     )
     if lost:
         say(f"note: {to} cannot hold: {listed(lost)}")

@@ -27,6 +27,7 @@ def train(
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
+    drop: options.Drop = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -38,7 +39,7 @@ def train(
 
     if output == options.STANDARD_STREAM:
         raise SettingsError("a model cannot go to standard output", "give -o a file name")
-    reader = Reader(format, encoding, coreference or (), text_column)
+    reader = Reader(format, encoding, coreference or (), text_column, drop=drop or ())
     chosen = _chosen(
         ontologies=ontology,
         features=features,
@@ -93,6 +94,7 @@ def evaluate(
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
+    drop: options.Drop = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
@@ -129,7 +131,9 @@ def evaluate(
         if folds:
             chosen |= _chosen(ontologies=ontology, jobs=scheduler or jobs, progress=progress)
         ready = read(predictions, encoding=encoding) if predictions else None
-        outcome = api.evaluation(gold, edited, folds, ready, given, rounds, inference, **chosen)
+        outcome = api.evaluation(
+            gold, edited, folds, ready, given, rounds, inference, drop or (), **chosen
+        )
     reports = outcome.reports
     if output:
         sources = [*corpus, *filter(None, [model, predictions, features]), *(ontology or [])]
@@ -138,8 +142,11 @@ def evaluate(
     changes = None
     if stored and edited and ontology:
         console.report_gaps(edited.knowledge.schema)
+        gold = api.dropped(gold, drop or ())
         before, after = (
-            m.extract(gold, rounds=rounds, given=given, inference=inference)
+            api.dropped(
+                m.extract(gold, rounds=rounds, given=given, inference=inference), drop or ()
+            )
             for m in (stored, edited)
         )
         changes = differences(gold, before, after)

@@ -56,6 +56,10 @@ Coreference = Annotated[
     list[str] | None,
     Option(metavar="RELATION", help="A relation that means 'the same entity'; may be repeated."),
 ]
+Drop = Annotated[
+    list[str] | None,
+    Option(metavar="TYPE", help="Leave out mentions or relations of this type; may be repeated."),
+]
 TextColumn = Annotated[
     str | None, Option(metavar="NAME", help="The column or field that holds the text.")
 ]
@@ -82,6 +86,14 @@ Evidence = Annotated[
     Option(help="No evidence; each mention's words and offsets; also the whole text."),
 ]
 Base = Annotated[str | None, Option(help="The IRI under which new IRIs are made.")]
+Meta = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FIELD",
+        help="Carry this column or field into the RDF; may be repeated.",
+        show_default="only Dublin Core",
+    ),
+]
 NoMerge = Annotated[
     bool, Option("--no-merge", help="Give each document its own nodes for unlinked entities.")
 ]

@@ -1,6 +1,6 @@
 """A document's `meta` as Dublin Core."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
 from typing import Any
 
@@ -24,13 +24,18 @@ _DUBLIN_CORE = {
 _SYNONYMS = {"author": "creator", "url": "source"}
 
 
-def metadata(meta: Mapping[str, Any], notation: NTriples) -> Iterator[tuple[str, str]]:
-    """Predicates and objects. Fields that Dublin Core lacks stay together, as a JSON object."""
-    others = {}
+def metadata(
+    meta: Mapping[str, Any], wanted: Collection[str], notation: NTriples
+) -> Iterator[tuple[str, str]]:
+    """Predicates and objects. Fields that Dublin Core lacks may be private, so only the `wanted`
+    ones are exported, together as a JSON object.
+    """
+    others, chosen = {}, {name.casefold() for name in wanted}
     for key, field in meta.items():
         term = _SYNONYMS.get(key.lower(), key.lower())
         if term not in _DUBLIN_CORE:
-            others[key] = field
+            if key.casefold() in chosen:
+                others[key] = field
             continue
         for value in field if isinstance(field, list) else [field]:
             if value is not None:

@@ -1,7 +1,7 @@
 """Documents as an RDF file or as an `rdflib.Graph`."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
@@ -43,6 +43,7 @@ def write_rdf(
     evidence: Evidence = "spans",
     base: str | None = None,
     merge: bool = True,
+    meta: Collection[str] = (),
 ) -> None:
     """Write the graph a document at a time. The same documents give the same bytes."""
     if syntax not in get_args(Syntax):
@@ -50,7 +51,7 @@ def write_rdf(
             f"unknown syntax {syntax!r}", f"use one of {', '.join(get_args(Syntax))}"
         )
     notation = Turtle(usable_prefixes(terms.prefixes)) if syntax == "turtle" else NTriples()
-    chunks = serialised(documents, terms, notation, evidence, base, merge)
+    chunks = serialised(documents, terms, notation, evidence, base, merge, meta)
     if syntax in ("turtle", "ntriples"):
         for chunk in chunks:
             stream.write(chunk)
@@ -70,6 +71,7 @@ def to_graph(
     evidence: Evidence = "spans",
     base: str | None = None,
     merge: bool = True,
+    meta: Collection[str] = (),
 ) -> "rdflib.Graph":
     """The graph that `write_rdf` writes, in memory."""
     import rdflib
@@ -77,6 +79,6 @@ def to_graph(
     graph = rdflib.Graph(bind_namespaces="core")
     for prefix, namespace in usable_prefixes(terms.prefixes).items():
         graph.bind(prefix, namespace, override=False)
-    for chunk in serialised(documents, terms, NTriples(), evidence, base, merge):
+    for chunk in serialised(documents, terms, NTriples(), evidence, base, merge, meta):
         graph.parse(io.BytesIO(chunk), format="nt")
     return graph

@@ -11,7 +11,7 @@ from html import escape
 from itertools import groupby
 from typing import BinaryIO
 
-from pyoxigraph import Literal, Quad
+from pyoxigraph import BlankNode, Literal, NamedNode, Quad, Triple
 
 from iobie_py.errors import OutputError
 from iobie_py.export.iris import LETTERS
@@ -22,23 +22,32 @@ _STRING = NAMESPACES["xsd"] + "string"
 _PREFIXES: Mapping[str, str] = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
 
 
-def write_rdfxml(quads: Iterable[Quad], stream: BinaryIO) -> None:
+def write_rdfxml(quads: Iterable[Quad | Triple], stream: BinaryIO) -> None:
     declarations = "".join(f'\n    xmlns:{prefix}="{iri}"' for prefix, iri in NAMESPACES.items())
     stream.write(f'<?xml version="1.0" encoding="UTF-8"?>\n<rdf:RDF{declarations}>\n'.encode())
-    for subject, group in groupby(quads, lambda quad: str(quad.subject)):
-        about, properties = escape(subject.strip("<>")), "".join(map(_property, group))
-        node = f'  <rdf:Description rdf:about="{about}">\n{properties}  </rdf:Description>\n'
+    for subject, group in groupby(quads, lambda quad: _reference(quad.subject, "about")):
+        properties = "".join(map(_property, group))
+        node = f"  <rdf:Description {subject}>\n{properties}  </rdf:Description>\n"
         stream.write(node.encode())
     stream.write(b"</rdf:RDF>\n")
 
 
-def _property(quad: Quad) -> str:
+def _reference(node: object, attribute: str) -> str:
+    if isinstance(node, NamedNode):
+        return f'rdf:{attribute}="{escape(node.value)}"'
+    if isinstance(node, BlankNode):
+        return f'rdf:nodeID="b{node.value.encode().hex()}"'  # which has to be an XML name
+    raise OutputError("RDF/XML cannot express a triple as a term", "write Turtle instead")
+
+
+def _property(quad: Quad | Triple) -> str:
     (name, namespace), object = _element(quad.predicate.value), quad.object
     if not isinstance(object, Literal):
-        resource = escape(str(object).strip("<>"))
-        return f'    <{name}{namespace} rdf:resource="{resource}"/>\n'
+        return f"    <{name}{namespace} {_reference(object, 'resource')}/>\n"
     datatype = object.datatype.value
     attribute = "" if datatype == _STRING else f' rdf:datatype="{escape(datatype)}"'
+    if object.language:
+        attribute = f' xml:lang="{object.language}"'
     text = escape(object.value, quote=False).replace("\r", "&#13;")
     return f"    <{name}{namespace}{attribute}>{text}</{name}>\n"
 

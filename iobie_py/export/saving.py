@@ -2,7 +2,7 @@
 
 import gzip
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
@@ -61,6 +61,7 @@ def save(
     evidence: Evidence = "spans",
     base: str | None = None,
     merge: bool = True,
+    meta: Collection[str] = (),
     inputs: Iterable[Input] = (),
 ) -> Losses:
     """Write all or nothing, never over one of `inputs`. Returns what the format could not hold."""
@@ -75,7 +76,14 @@ def save(
             _WRITERS[target](documents, stream, lost)
         else:
             write_rdf(
-                documents, stream, terms, syntax=target, evidence=evidence, base=base, merge=merge
+                documents,
+                stream,
+                terms,
+                syntax=target,
+                evidence=evidence,
+                base=base,
+                merge=merge,
+                meta=meta,
             )
     return +lost
 

@@ -1,7 +1,7 @@
 """What the graph says about a document. Every syntax is written from these descriptions."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Literal, Protocol, get_args
 
@@ -43,6 +43,7 @@ def serialised(
     evidence: Evidence,
     base: str | None,
     merge: bool = True,
+    meta: Collection[str] = (),
 ) -> Iterator[bytes]:
     """The triples of one document after another."""
     if evidence not in get_args(Evidence):
@@ -50,7 +51,7 @@ def serialised(
     iris, vocabulary = DocumentIris(base), _Vocabulary(terms, notation)
     for document in documents:
         graph = _DocumentGraph(with_pages(document), iris, vocabulary, merge)
-        yield notation.text(graph.descriptions(evidence)).encode()
+        yield notation.text(graph.descriptions(evidence, meta)).encode()
 
 
 class _Vocabulary:
@@ -101,7 +102,7 @@ class _DocumentGraph:
             if entity.value is None or entity.id in subjects:  # a literal cannot be a subject
                 self.entities[entity.id] = self._entity(entity)
 
-    def descriptions(self, evidence: Evidence) -> Iterator[Description]:
+    def descriptions(self, evidence: Evidence, meta: Collection[str]) -> Iterator[Description]:
         """The knowledge comes first, and the evidence for it after."""
         facts = [
             (
@@ -119,8 +120,9 @@ class _DocumentGraph:
         if evidence != "none":
             yield from self._statements(facts)
             yield from self._mentions()
-        if evidence != "none" or self.document.meta:
-            yield self._source(evidence)
+        about = list(metadata(self.document.meta, meta, self.term))
+        if evidence != "none" or about:
+            yield self._source(evidence, about)
 
     def _entity(self, entity: Entity) -> Description:
         term, pairs = self.term, []
@@ -179,7 +181,7 @@ class _DocumentGraph:
         kind, context = (term.is_a, term["nif:Phrase"]), (term["nif:referenceContext"], self.node)
         anchor, begin, finish = term["nif:anchorOf"], term["nif:beginIndex"], term["nif:endIndex"]
         refers_to, has_class = term["itsrdf:taIdentRef"], term["itsrdf:taClassRef"]
-        confidence, double = term["itsrdf:taConfidence"], term["xsd:double"]
+        confidence = term["itsrdf:taConfidence"]
         offset = term["xsd:nonNegativeInteger"]
 
         def phrase(start: int, end: int) -> Description:
@@ -200,7 +202,7 @@ class _DocumentGraph:
             if mention.type and entity:
                 pairs.append((has_class, class_term(mention.type)))
             if mention.confidence is not None:
-                pairs.append((confidence, f'"{mention.confidence:.3f}"^^{double}'))
+                pairs.append((confidence, term.bare(f"{mention.confidence:.3f}", "xsd:decimal")))
             if mention.page is not None:
                 pairs.append((term["iobie:page"], term.bare(str(mention.page), "xsd:integer")))
             for span in mention.fragments or ():
@@ -208,14 +210,14 @@ class _DocumentGraph:
                 yield phrase(*span)
             yield node, pairs
 
-    def _source(self, evidence: Evidence) -> Description:
+    def _source(self, evidence: Evidence, about: list[tuple[str, str]]) -> Description:
         term, document = self.term, self.document
         pairs = [(term.is_a, term["prov:Entity"])]
         if evidence != "none":
             pairs.append((term.is_a, term["nif:Context"]))
         if document.id:
             pairs.append((term["dcterms:identifier"], string(document.id)))
-        pairs += metadata(document.meta, term)
+        pairs += about
         if evidence == "text":
             offset = term["xsd:nonNegativeInteger"]
             pairs += [

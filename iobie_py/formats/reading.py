@@ -3,18 +3,20 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from iobie_py.document import Document
+from iobie_py.document import Document, Origin, SourceFile
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats.checks import checked
+from iobie_py.formats.dropping import check_dropped, types_in, without_types
 from iobie_py.formats.files import STDIN, File, Input, find_files, kind
 from iobie_py.formats.layers import share_layers
-from iobie_py.formats.naming import identities
+from iobie_py.formats.naming import identities, located
 from iobie_py.formats.recognition import FORMATS, recognise
 from iobie_py.formats.source import Found, Settings, opened
 from iobie_py.formats.standoff import folded
@@ -29,43 +31,67 @@ def read(
     encoding: str | None = None,
     coreference: str | Sequence[str] = (),
     text_column: str | None = None,
+    drop: str | Sequence[str] = (),
     on_error: Callable[[CorpusError], object] | None = None,
 ) -> Iterator[Document]:
     """Read files, folders and "-" (standard input), one document at a time.
 
     `format` is one of `FORMATS`; without it, each file's extension and content decide.
     `coreference` names the relations that mean "the same entity", and `text_column` the column or
-    field that holds the text. With `on_error`, a bad document goes to it and reading continues.
+    field that holds the text. `drop` names types of mentions and relations to leave out. With
+    `on_error`, a bad document goes to it and reading continues.
     """
-    names = [coreference] if isinstance(coreference, str) else coreference
-    return Reader(format, encoding, names, text_column, on_error=on_error).read(*inputs)
+    reader = Reader(
+        format, encoding, several(coreference), text_column, on_error=on_error, drop=several(drop)
+    )
+    return reader.read(*inputs)
+
+
+def several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 def listed(counts: Counter[str]) -> str:
     return ", ".join(f"{kind} ({count:,})" for kind, count in counts.most_common() if count)
 
 
+@dataclass
 class Reader(Settings):
     """Reads with one set of choices. Without `annotations`, only texts, and always streaming.
 
     What a call of `read` passed over is logged at its end, and stays in `skipped` and `unused`.
     """
 
-    def read(self, *inputs: Input, names: dict[Path, str] | None = None) -> Iterator[Document]:
-        """`names` gives files other identities than their paths would."""
+    drop: Sequence[str] = ()
+    types: set[str] = field(default_factory=set, init=False)  # met so far, where any are dropped
+
+    def read(
+        self,
+        *inputs: Input,
+        sources: dict[Path, SourceFile] | None = None,
+        seen: dict[str, str] | None = None,
+    ) -> Iterator[Document]:
+        """`sources` says what files stand for, as copies of remote ones do. `seen` holds the ids
+        that the run has read so far, each with its place.
+        """
         if self.format is not None and self.format not in FORMATS:
             fix = f"use one of {', '.join(FORMATS)}"
             raise SettingsError(f"unknown format {self.format!r}", fix)
         files, left_out = find_files(inputs, rdf=self.format == "nif")
         self.unused.clear()
         self.skipped = Counter(map(kind, left_out))
-        self._names = names or identities(file.path for file in files if file.path != STDIN)
-        self._seen: dict[str, str] = {}
+        self._sources = sources or {
+            path: SourceFile(str(located(path)), name)
+            for path, name in identities(f.path for f in files if _is_stored(f.path)).items()
+        }
+        self._seen = {} if seen is None else seen
         total = raw = 0
         for _, corpus in groupby(files, lambda file: file.folder or file.path.parent):
             for document in self._corpus(corpus):
                 total, raw = total + 1, raw + (not document.layers)
-                yield document
+                if self.drop:
+                    self.types |= types_in(document)
+                yield without_types(document, self.drop) if self.drop else document
         self._report()
         if 0 < raw < total:
             logger.warning("note: training and scoring skip %d unannotated document(s)", raw)
@@ -73,6 +99,7 @@ class Reader(Settings):
             fix = "give a file with documents; name a table's text column with --text-column"
             raise CorpusError("no document could be read", fix, inputs[0])
         self._check_coreference()
+        check_dropped(self.drop, self.types)
 
     def _corpus(self, files: Iterable[File]) -> Iterator[Document]:
         """Stream until a document's layers depend on the rest of the corpus, and then hold back."""
@@ -101,11 +128,13 @@ class Reader(Settings):
             if name in self._seen:
                 problem = f"the document {name!r} was already read from {self._seen[name]}"
                 fix = "give each input once, and each document its own id"
-                raise CorpusError(problem, fix, path, found.line)
+                self.refuse(CorpusError(problem, fix, path, found.line))
+                continue
             self._seen[name] = f"{path}:{found.line}" if found.line else str(path)
             yield found
 
     def _checked(self, file: File) -> Iterator[tuple[Found, Path]]:
+        source_file = self._sources.get(file.path)
         try:
             with opened(file.path, self) as source:
                 empty = True
@@ -120,23 +149,18 @@ class Reader(Settings):
                     except CorpusError as error:
                         self.refuse(error)
                         continue
-                    if not document.id:
-                        position = f"#{source.position}" if line else ""
-                        document.id = self._name(file.path, document) + position
+                    _identify(document, source_file, source.position if line else 0)
                     yield Found(line, document, scheme), source.path
                 if empty and not source.position:
                     problem = "the file holds no documents"
                     raise source.error(None, problem, "fill it, or leave it out")
+            if source_file:
+                source_file.finished = True
         except CorpusError as error:
             if isinstance(error, NoTextColumnError) and file.folder and not self.text_column:
                 self.skipped[f"{file.path}, a table without a text column"] += 1
             else:
                 self.refuse(error)
-
-    def _name(self, path: Path, document: Document) -> str:
-        if path == STDIN:
-            return "stdin-" + sha256(document.text.encode()).hexdigest()[:16]
-        return self._names[path]
 
     def _report(self) -> None:
         if skipped := listed(self.skipped):
@@ -155,3 +179,19 @@ class Reader(Settings):
                     if choices
                     else "leave out --coreference",
                 )
+
+
+def _is_stored(path: Path) -> bool:
+    """A pipe's path, such as /dev/fd/63, says nothing about what comes through it."""
+    return path != STDIN and path.is_file()
+
+
+def _identify(document: Document, file: SourceFile | None, position: int) -> None:
+    if file:
+        document.origin = Origin(file, None if document.id else position)
+    if document.id:
+        return
+    if file:
+        file.positions.add(position)
+    name = file.name if file else "stdin-" + sha256(document.text.encode()).hexdigest()[:16]
+    document.id = f"{name}#{position}" if position else name

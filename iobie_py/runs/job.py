@@ -14,6 +14,7 @@ class Export(NamedTuple):
     evidence: Evidence = "spans"
     base: str | None = None
     merge: bool = True
+    meta: tuple[str, ...] = ()
 
 
 def digest(*parts: Any) -> str:

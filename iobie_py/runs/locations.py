@@ -1,18 +1,24 @@
 """Inputs at any location that fsspec knows, such as s3:// or gs://."""
 
-import shutil
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from hashlib import file_digest
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
-from iobie_py.document import Document
+from iobie_py.document import Document, SourceFile
 from iobie_py.errors import CorpusError, IobieError, needing_extra
 from iobie_py.formats import Reader
 from iobie_py.formats.files import EXTENSIONS, annotation_files, extension, input_files
-from iobie_py.formats.naming import identities
+from iobie_py.formats.naming import identities, located
+
+_LOGIN = re.compile(r"(?<=://)[^/@:]*:[^/]*@")
+_HTTP = "http://", "https://"
+_NAME_END = 60  # characters, which hold the extension and fit any file system
 
 
 class Shard(NamedTuple):
@@ -22,6 +28,14 @@ class Shard(NamedTuple):
 
 def is_remote(address: object) -> bool:
     return "://" in str(address)
+
+
+def source_address(address: str | Path) -> str:
+    """One spelling for a file or folder: an absolute path, or a URL without its password."""
+    if not is_remote(address):
+        return str(located(Path(address)))
+    with file_system(str(address)) as (system, path):
+        return _LOGIN.sub("", system.unstrip_protocol(path))
 
 
 @contextmanager
@@ -59,10 +73,15 @@ def list_shards(inputs: Sequence[str]) -> list[Shard]:
             if not found:
                 raise CorpusError("there are no documents here", "check the address", address)
             # As for a local file outside the working directory: its folder, and its name.
-            root = PurePosixPath(path.partition("*")[0] + "x" * ("*" in path)).parent
+            root = PurePosixPath(
+                _LOGIN.sub("", path).partition("*")[0] + "x" * ("*" in path)
+            ).parent
             root = root.parent if found == [path] or "*" in path else root
             shards += [
-                Shard(system.unstrip_protocol(f), str(PurePosixPath(f).relative_to(root)))
+                Shard(
+                    system.unstrip_protocol(f),
+                    str(PurePosixPath(_LOGIN.sub("", f)).relative_to(root)),
+                )
                 for f in sorted(found)
             ]
     return shards
@@ -70,31 +89,34 @@ def list_shards(inputs: Sequence[str]) -> list[Shard]:
 
 def read_anywhere(inputs: Sequence[str], reader: Reader) -> Iterator[Document]:
     """The local inputs, and then the remote ones."""
+    seen: dict[str, str] = {}
     if local := [address for address in inputs if not is_remote(address)]:
-        yield from reader.read(*local)
+        yield from reader.read(*local, seen=seen)
     for shard in list_shards([address for address in inputs if is_remote(address)]):
-        yield from read_shard(shard, reader)
+        yield from read_shard(shard, reader, seen)
 
 
 def content_key(shard: Shard) -> list[str]:
     """Changes when the shard does."""
     beside = [] if is_remote(shard.address) else annotation_files(Path(shard.address))
     with file_system(shard.address) as (system, path):
+        if path.startswith(_HTTP):  # fsspec takes it for constant, and headers may not tell either
+            with system.open(path, block_size=0) as stream:
+                return [file_digest(stream, "sha256").hexdigest()]
         return [system.ukey(file) for file in (path, *map(str, beside))]
 
 
-def read_shard(shard: Shard, reader: Reader) -> Iterator[Document]:
+def read_shard(
+    shard: Shard, reader: Reader, seen: dict[str, str] | None = None
+) -> Iterator[Document]:
+    source = SourceFile(source_address(shard.address), shard.name)
     if not is_remote(shard.address):
-        yield from reader.read(shard.address, names={Path(shard.address): shard.name})
+        yield from reader.read(shard.address, sources={Path(shard.address): source}, seen=seen)
         return
     with TemporaryDirectory() as folder:
-        copy = Path(folder, PurePosixPath(shard.name).name)
-        with (
-            file_system(shard.address) as (system, path),
-            system.open(path) as source,
-            copy.open("wb") as target,
-        ):
-            shutil.copyfileobj(source, target)
+        with file_system(shard.address) as (system, path):
+            name = PurePosixPath(urlsplit(path).path if path.startswith(_HTTP) else path).name
+            system.get_file(path, str(copy := Path(folder, name[-_NAME_END:] or "index")))
         passing_on = reader.on_error
 
         def relocated(error: CorpusError) -> None:
@@ -103,4 +125,4 @@ def read_shard(shard: Shard, reader: Reader) -> Iterator[Document]:
                 raise error
             passing_on(error)
 
-        yield from replace(reader, on_error=relocated).read(copy, names={copy: shard.name})
+        yield from replace(reader, on_error=relocated).read(copy, sources={copy: source}, seen=seen)

@@ -62,7 +62,8 @@ def test_a_document_without_what_is_given_is_named_and_left_out(iobie):
 def test_columns_and_pages_reach_the_evidence(iobie):
     Path("a.csv").write_text("Title;Date;Desk;Story\nA move;2024-05-06;7;Ada left.\n")
     Path("b.jsonl").write_text('{"text": "It is. Ada Lovelace left.", "pages": [0, 7]}')
-    assert iobie("extract", "a.csv", "b.jsonl", "--text-column", "story", "-o", "c.ttl")[0] == 0
+    options = "--text-column", "story", "--meta", "desk"
+    assert iobie("extract", "a.csv", "b.jsonl", *options, "-o", "c.ttl")[0] == 0
     graph = Graph().parse("c.ttl")
     assert {"A move", "2024-05-06", '{"Desk":"7"}'} <= set(map(str, graph.objects()))
     assert list(graph.objects(None, URIRef("urn:iobie:vocab:page"))) == [Literal(2)]

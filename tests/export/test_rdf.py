@@ -102,7 +102,7 @@ def test_a_fact_leads_to_the_words_that_state_it():
     assert graph.value(statement, PROV.wasDerivedFrom) == URIRef("urn:iobie:doc:d1")
     mention = graph.value(statement, IOBIE.subjectMention)
     details = NIF.anchorOf, NIF.beginIndex, NIF.endIndex, ITS.taConfidence
-    assert [graph.value(mention, term).value for term in details] == ["Ada", 7, 10, 0.98]
+    assert [graph.value(mention, term).value for term in details] == ["Ada", 7, 10, Decimal("0.98")]
     assert graph.value(mention, ITS.taIdentRef) == DOC.Ada
 
 
@@ -112,7 +112,7 @@ def test_the_source_text_is_exported_only_on_request(evidence):
 
 
 def test_links_literals_inferences_and_metadata():
-    graph = to_graph([EVERYTHING], Terms())
+    graph = to_graph([EVERYTHING], Terms(), meta=["desk"])
     source = URIRef("urn:iobie:doc:d1")
     assert {
         (DOC.Ada, EX.worksFor, EX.Acme),
@@ -129,7 +129,11 @@ def test_links_literals_inferences_and_metadata():
 
 def test_the_evidence_vocabulary_defines_exactly_the_terms_in_use():
     vocabulary = Graph().parse(data=(files("iobie_py.ontology") / "evidence.ttl").read_text())
-    used = {term for term in to_graph([EVERYTHING], Terms()).predicates() if term in IOBIE}
+    used = {
+        term
+        for term in to_graph([EVERYTHING], Terms(), meta=["desk"]).predicates()
+        if term in IOBIE
+    }
     used |= {IOBIE.documentId, IOBIE.digest}  # only in stores
     assert used == {term for term in vocabulary.subjects() if term in IOBIE}
 
@@ -202,7 +206,7 @@ def test_hostile_names_give_one_graph_and_distinct_nodes(ids, names, label, base
         )
         for id in ids
     ]
-    assert_one_graph(documents, Terms(), evidence="text", base=base)
+    assert_one_graph(documents, Terms(), evidence="text", base=base, meta=[label])
     graph = to_graph(documents, Terms(), base=base)
     assert len(set(graph.subjects())) == 2 * (len(names) + 5)
 
