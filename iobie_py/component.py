@@ -31,8 +31,11 @@ class Component:
         from iobie_py.model import load  # not earlier: spaCy imports this module for every pipeline
 
         self.model, self.min_confidence = load(model, ontologies=ontologies), min_confidence
-        if not Doc.has_extension("relations"):
-            Doc.set_extension("relations", default=[])
+        _declare_relations()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        _declare_relations()  # this may be a new process
 
     def __call__(self, doc: Doc) -> Doc:
         return _annotated(doc, self.model.extract(doc.text, min_confidence=self.min_confidence))
@@ -43,6 +46,11 @@ class Component:
         docs, sources = tee(docs)
         texts = (Document(id=str(number), text=doc.text) for number, doc in enumerate(sources))
         return map(_annotated, docs, self.model.extract(texts, min_confidence=self.min_confidence))
+
+
+def _declare_relations() -> None:
+    if not Doc.has_extension("relations"):
+        Doc.set_extension("relations", default=[])
 
 
 def _annotated(doc: Doc, found: "Document") -> Doc:

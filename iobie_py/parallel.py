@@ -1,14 +1,18 @@
 """Run work on several processes or machines, in order and with a bounded amount in flight."""
 
 import gc
+import logging
+import os
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Lock, Thread
+from time import monotonic
 from typing import Any, NamedTuple, TypeVar
 from uuid import uuid4
 
@@ -18,12 +22,18 @@ Result = TypeVar("Result")
 Jobs = int | str | None  # processes; a Dask scheduler's address; or None for every core
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _SECONDS_TO_CONNECT = 10
+_SECONDS_WITHOUT_WORKERS = 60
+# Or loky would take a worker that has loaded a model for one that leaks, and restart it.
+_WORKER_ENVIRONMENT = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
+
+logger = logging.getLogger(__name__)
 
 
 class _Pool(NamedTuple):
     submit: Callable[..., Any]
     share: Callable[[Any], Any]  # gives a stand-in, which each worker resolves once
     size: Callable[[], int]
+    result: Callable[[Any], Any]  # waits for what was submitted
 
 
 def collect_garbage_seldom() -> None:
@@ -54,9 +64,9 @@ def ordered_map(
         for arguments in tasks:
             pending.append(pool.submit(function, *stand_ins, *arguments))
             while len(pending) >= 2 * pool.size():
-                yield pending.popleft().result()
+                yield pool.result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield pool.result(pending.popleft())
 
 
 @contextmanager
@@ -64,18 +74,83 @@ def _processes(count: int) -> Iterator[_Pool]:
     # Unlike multiprocessing, loky needs no `__main__` guard in the user's script.
     from loky import BrokenProcessPool, get_reusable_executor
 
-    # Or loky would take a worker that has loaded a model for one that leaks, and restart it.
-    env = ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}
-    pool = get_reusable_executor(count, timeout=60, env=env, initializer=collect_garbage_seldom)
+    pool = get_reusable_executor(count, timeout=60, **_worker_settings())
     with TemporaryDirectory() as folder:
         try:
-            yield _Pool(pool.submit, partial(_OnDisk, Path(folder)), lambda: count)
+            yield _Pool(
+                pool.submit, partial(_OnDisk, Path(folder)), lambda: count, lambda f: f.result()
+            )
         except BrokenProcessPool:
             problem = "a worker process was killed, most likely for want of memory"
             raise IobieError(problem, "run again with fewer --jobs") from None
         except BaseException:
             pool.shutdown(wait=False, kill_workers=True)
             raise
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that nobody writes to. It ends when this process does, even by a kill."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def _worker_settings() -> dict[str, Any]:
+    return {"env": _WORKER_ENVIRONMENT, "initializer": _start_worker, "initargs": _lifeline()[:1]}
+
+
+def _start_worker(lifeline: Any) -> None:
+    def exit_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    collect_garbage_seldom()
+    Thread(target=exit_with_parent, daemon=True).start()
+
+
+class Worker:
+    """A process that holds `make(*arguments)`, for work that must not hold this one's GIL.
+
+    Calls take turns. A process that dies is replaced at the next call.
+    """
+
+    def __init__(self, make: Callable[..., Any], *arguments: Any) -> None:
+        self._making, self._lock = (make, *arguments), Lock()
+        self._process: Any = None
+
+    def call(self, method: Callable[..., Result], *arguments: Any) -> Result:
+        """The result of `method(held, *arguments)`."""
+        from loky import BrokenProcessPool, ProcessPoolExecutor
+
+        with self._lock:
+            try:
+                if self._process is None:
+                    self._process = ProcessPoolExecutor(1, **_worker_settings())
+                    self._process.submit(_hold, *self._making).result()
+                result: Result = self._process.submit(_call_held, method, *arguments).result()
+            except BrokenProcessPool:
+                self._process = None
+                problem = "the worker process was killed, most likely for want of memory"
+                raise IobieError(problem, "try again, with a shorter text") from None
+        return result
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            process.shutdown(kill_workers=True)
+
+
+_held: list[Any] = []  # in the process of a `Worker`
+
+
+def _hold(make: Callable[..., Any], *arguments: Any) -> None:
+    _held.append(make(*arguments))
+
+
+def _call_held(method: Callable[..., Result], *arguments: Any) -> Result:
+    return method(_held[0], *arguments)
 
 
 def stop_workers() -> None:
@@ -128,10 +203,27 @@ def _cluster(address: str) -> Iterator[_Pool]:
     def submit(function: Callable[..., Any], *arguments: Any) -> Any:
         return client.submit(_Call(function, arguments), key=f"iobie-{uuid4()}")
 
+    def result(future: Any) -> Any:
+        """Tasks are submitted even without workers, as an adaptive cluster then starts some."""
+        idle_since = None
+        while True:
+            with suppress(TimeoutError):
+                return future.result(timeout=1)
+            if future.done():  # the task itself timed out
+                return future.result()
+            if client.nthreads():
+                idle_since = None
+            elif idle_since is None:
+                idle_since = monotonic()
+                logger.warning("note: the scheduler at %s has no workers; waiting", address)
+            elif monotonic() > idle_since + _SECONDS_WITHOUT_WORKERS:
+                problem = f"the scheduler at {address} has no workers"
+                raise SettingsError(problem, f"start some with `dask worker {address}`")
+
     plugins: list[str] = []
     with client:
         try:
-            yield _Pool(submit, share, lambda: max(sum(client.nthreads().values()), 1))
+            yield _Pool(submit, share, lambda: max(sum(client.nthreads().values()), 1), result)
         except KilledWorker:
             problem = "several workers died on one task, most likely for want of memory"
             raise IobieError(problem, "give each worker more memory") from None

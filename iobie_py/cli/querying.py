@@ -21,27 +21,30 @@ def query(
     ] = None,
 ) -> None:
     """Answer a SPARQL query over all the documents of a store."""
-    from pyoxigraph import QueryBoolean, QueryResultsFormat, QueryTriples, RdfFormat
+    from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, QueryTriples, RdfFormat
 
     from iobie_py.cli import console, tables
+    from iobie_py.cli.spreadsheet import write_csv
+    from iobie_py.export.rdfxml import write_rdfxml
+    from iobie_py.output import atomic_output
     from iobie_py.runs.store import Store
 
-    with Store(folder) as store:
+    with Store(folder) as store, store.explained(), atomic_output("-") as stream:
         result = store.query(sys.stdin.read() if sparql == "-" else sparql)
         is_graph = isinstance(result, QueryTriples)
         if to and (to in _FOR_ROWS) == is_graph:
             fix = "use turtle, ntriples, jsonld or rdfxml" if is_graph else "use table, csv or json"
             raise SettingsError(f"the result of this query cannot be {to}", fix)
-        if isinstance(result, QueryTriples):
-            syntax = {
-                "ntriples": RdfFormat.N_TRIPLES,
-                "jsonld": RdfFormat.JSON_LD,
-                "rdfxml": RdfFormat.RDF_XML,
-            }
-            result.serialize(sys.stdout.buffer, syntax.get(to or "", RdfFormat.TURTLE))
+        if isinstance(result, QueryTriples) and to == "rdfxml":
+            write_rdfxml(result, stream)
+        elif isinstance(result, QuerySolutions) and to == "csv":
+            write_csv(result, stream)
+        elif isinstance(result, QueryTriples):
+            syntax = {"ntriples": RdfFormat.N_TRIPLES, "jsonld": RdfFormat.JSON_LD}
+            result.serialize(stream, syntax.get(to or "", RdfFormat.TURTLE))
         elif to in ("csv", "json"):
             result.serialize(
-                sys.stdout.buffer, QueryResultsFormat.from_extension(to) or QueryResultsFormat.JSON
+                stream, QueryResultsFormat.from_extension(to) or QueryResultsFormat.JSON
             )
         elif isinstance(result, QueryBoolean):
             print(str(bool(result)).lower())
@@ -51,12 +54,16 @@ def query(
 
 def remove(
     folder: Folder,
-    documents: Annotated[list[str], Argument(help="Their ids; for a text file, its path.")],
+    documents: Annotated[
+        list[str], Argument(help="Files, folders or URLs, as `extract` took them; or ids.")
+    ],
 ) -> None:
     """Remove documents from a store, with the facts that only they state."""
+    from iobie_py.cli.console import say
     from iobie_py.runs.store import Store
 
     with Store(folder):  # refuses what is no store, where writing would make one
         pass
     with Store(folder, write=True) as store:
-        store.remove(*documents)
+        removed = store.remove(*documents)
+    say(f"Documents: removed ({removed:,})")

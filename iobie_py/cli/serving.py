@@ -31,8 +31,7 @@ def serve(
     from iobie_py.model import load
 
     fixed, edited = (ontology[:-1], ontology[-1]) if ontology else ([], None)
-    extractor = load(model, ontologies=fixed)
-    app = create_app(extractor, edited, [host, *(allow_host or [])])
+    app = create_app(load(model, ontologies=fixed), edited, [host, *(allow_host or [])])
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -41,7 +40,6 @@ def serve(
         raise SettingsError(
             f"cannot listen on {host}:{port}: {error.strerror}", "choose another --port"
         ) from None
-    extractor.extract("The first request should not have to load the parser.")
     name = f"[{host}]" if ":" in host else host
     say(f"The workbench is at http://{name}:{listener.getsockname()[1]}/")
     uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])

@@ -4,110 +4,78 @@ The default graph holds their union. Oxigraph's own union would give a fact once
 that states it.
 """
 
-import fcntl
-import json
+import os
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import pyoxigraph
-from pyoxigraph import Literal, NamedNode, RdfFormat
+from msgspec.structs import replace
+from pyoxigraph import NamedNode, QueryBoolean, QuerySolutions, QueryTriples, RdfFormat
 
 from iobie_py.batching import identified
-from iobie_py.document import Document, Given, Inference
-from iobie_py.errors import IobieError, OutputError, SettingsError
+from iobie_py.document import Document, Given, Inference, Origin
+from iobie_py.errors import OutputError, SettingsError
 from iobie_py.export import Evidence
 from iobie_py.export.iris import DocumentIris
-from iobie_py.export.notation import NTriples, string, usable_prefixes
+from iobie_py.export.notation import NTriples, usable_prefixes
 from iobie_py.export.triples import serialised
-from iobie_py.knowledge.iris import IOBIE
+from iobie_py.formats.reading import several
 from iobie_py.model import Model, Options, StrPath
-from iobie_py.output import atomic_output
 from iobie_py.parallel import Jobs
-from iobie_py.runs.job import Export, digest, settings_digest
+from iobie_py.runs.catalogue import DIGEST, NOTES, Catalogue, Entry, spelt
+from iobie_py.runs.database import Database
+from iobie_py.runs.job import Export, settings_digest
+from iobie_py.runs.sources import note_distinguished
+from iobie_py.runs.sparql import check_query
 
-FORMAT_VERSION = 1
-_LOCK, _SETTINGS = "iobie.lock", "iobie.json"
-_ID, _DIGEST = NamedNode(IOBIE + "documentId"), NamedNode(IOBIE + "digest")
+Result = QuerySolutions | QueryTriples | QueryBoolean
 _STAGING = NamedNode("urn:iobie:staging")
 _BYTES_PER_TRANSACTION = 2_000_000
 
 
 class Store:
-    """Use it in a `with` block. One process may write, or any number may read."""
+    """Use it in a `with` block. One process may write, or any number may read.
+
+    The text of removed and replaced documents is erased from the files when the block ends.
+    """
 
     def __init__(self, folder: StrPath, *, write: bool = False) -> None:
-        self.folder, self._held = Path(folder), ExitStack()
-        with self._explained(), ExitStack() as held:
-            self._lock(held, write)
-            self._settings = self._read_settings(write)
-            opener = pyoxigraph.Store if write else pyoxigraph.Store.read_only
-            self._graphs = opener(str(self.folder))
-            if write:
-                self._graphs.remove_graph(_STAGING)  # of a run that was cut off
-                self._save_settings({})
-            self._held, self._writes = held.pop_all(), write
+        self.folder = Path(folder)
+        self._database = Database(self.folder, write)
+        self._catalogue = Catalogue(self._database)
+        if write:
+            with self.explained():
+                if self._graphs.contains_named_graph(_STAGING):  # of a run that was cut off
+                    self._graphs.remove_graph(_STAGING)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        with self._held, self._explained():
-            if self._writes:
-                self._graphs.flush()  # else every reader would replay the log
-            del self._graphs
-
-    def _lock(self, held: ExitStack, write: bool) -> None:
-        lock = self.folder / _LOCK
-        if not lock.exists():
-            if not write:
-                raise SettingsError(
-                    "this is no store", "make one with `extract --store`", self.folder
-                )
-            self.folder.mkdir(exist_ok=True)
-            if any(entry != lock for entry in self.folder.iterdir()):
-                raise OutputError("this folder holds other files", "name a new one", self.folder)
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        # After an interruption or a failing disk, erasing is left to the next writer.
+        erase = error is None or (isinstance(error, Exception) and type(error) is not OutputError)
         try:
-            handle = held.enter_context(lock.open("a" if write else "r"))
-            fcntl.flock(handle, (fcntl.LOCK_EX if write else fcntl.LOCK_SH) | fcntl.LOCK_NB)
-        except BlockingIOError:
-            problem = f"another process is {'using' if write else 'writing to'} this store"
-            raise OutputError(problem, "wait for it to finish", self.folder) from None
+            if erase and self._database.writes and self._database.settings.holds_deleted:
+                with self.explained():
+                    self._catalogue.sources.keep(self._catalogue.has_source)
+        finally:
+            self._database.close(erase=erase)
 
-    def _read_settings(self, write: bool) -> dict[str, Any]:
-        path = self.folder / _SETTINGS
-        if not path.exists() and not write:
-            raise SettingsError("the store is empty", "run `extract --store` again", self.folder)
-        settings: dict[str, Any] = (
-            json.loads(path.read_bytes())
-            if path.exists()
-            else {"format_version": FORMAT_VERSION, "prefixes": {}}
-        )
-        if settings["format_version"] > FORMAT_VERSION:
-            raise SettingsError("the store has a newer format", "upgrade iobie", self.folder)
-        return settings
+    @property
+    def _graphs(self) -> pyoxigraph.Store:
+        return self._database.graphs
 
-    def _save_settings(self, prefixes: dict[str, str]) -> None:
-        self._settings["prefixes"] |= prefixes
-        with atomic_output(self.folder / _SETTINGS) as stream:
-            stream.write(json.dumps(self._settings).encode())
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except IobieError:
-            raise
-        except (OSError, RuntimeError, json.JSONDecodeError) as error:
-            fix = "check that the disk has room, and that the folder is a store that may be used"
-            raise OutputError(f"the store cannot be used: {error}", fix, self.folder) from None
+    def explained(self) -> AbstractContextManager[None]:
+        """Within it, the database's own errors become messages."""
+        return self._database.explained()
 
     @property
     def prefixes(self) -> dict[str, str]:
         """Those of the ontologies that were extracted with, which queries need not declare."""
-        return usable_prefixes(self._settings["prefixes"])
+        return usable_prefixes(self._database.settings.prefixes)
 
     def add(
         self,
@@ -122,11 +90,16 @@ class Store:
         evidence: Evidence = "spans",
         base: str | None = None,
         merge: bool = True,
+        meta: str | Sequence[str] = (),
         jobs: Jobs = 1,
     ) -> Counter[str]:
-        """Extract what is new or changed. Counts the added, replaced and unchanged documents."""
+        """Extract what is new or changed. A document replaces only one from the same source.
+
+        Counts the added, replaced and unchanged documents, and the removed rows of shortened files.
+        """
         options = model.options(rounds, given, inference, min_confidence, open)
-        return self.extract(documents, model, options, Export(evidence, base, merge), jobs)
+        export = Export(evidence, base, merge, several(meta))
+        return self.extract(documents, model, options, export, jobs)
 
     def extract(
         self,
@@ -136,88 +109,133 @@ class Store:
         export: Export,
         jobs: Jobs,
     ) -> Counter[str]:
+        self._check_writable()
         settings, schema = settings_digest(model, options, export), model.knowledge.schema
         iris = DocumentIris(export.base)
-        self._save_settings(dict(schema.prefixes))
-        tally, digests = Counter[str](), dict[str, str]()
-
-        def changed() -> Iterator[Document]:
-            for document in identified(documents):
-                own = digest(settings, document)
-                if (graph := self._graph_of(document.id)) and self._has(graph, own):
-                    tally["unchanged"] += 1
-                else:
-                    digests[document.id] = own
-                    yield document
-
+        self._database.settings.prefixes |= schema.prefixes
+        self._database.save_settings()
+        tally, entries = Counter[str](), dict[str, Entry]()
+        changed = self._changed(documents, settings, entries, tally)
         waiting, size = list[bytes](), 0
-        for draft in model.drafts(changed(), options, jobs):
+        for draft in model.drafts(changed, options, jobs):
             # Each document has its own patterns, so that its facts depend on no other.
             [document] = model.settled([draft], options)
             [triples] = serialised([document], schema, NTriples(), *export)
-            graph = NamedNode(iris.mint(document))
-            notes = f"{graph} {_ID} {string(json.dumps(document.id))} .\n"
-            notes += f'{graph} {_DIGEST} "{digests.pop(document.id)}" .\n'
-            old = self._graph_of(document.id)
-            tally["replaced" if old else "added"] += 1
-            if old:
-                self._replace(old, graph, triples, notes.encode())
+            graph, entry = NamedNode(iris.mint(document)), entries.pop(document.id)
+            noted = triples + spelt(graph, entry.notes).encode()
+            tally["replaced" if entry.old else "added"] += 1
+            if entry.old:
+                self._replace(entry.old, graph, noted)
                 continue
-            waiting += (
-                triples,
-                (triples + notes.encode()).replace(b" .\n", f" {graph} .\n".encode()),
-            )
+            waiting += triples, noted.replace(b" .\n", f" {graph} .\n".encode())
             if (size := size + len(triples)) >= _BYTES_PER_TRANSACTION:
                 self._load(waiting)
                 waiting, size = [], 0
         self._load(waiting)
-        return tally
+        with self.explained():
+            tally["removed"] += self._drop(self._catalogue.stale())
+        return +tally
 
-    def _graph_of(self, identity: str) -> NamedNode | None:
-        # In JSON, because a literal cannot hold every character that an id may have.
-        quads = self._graphs.quads_for_pattern(None, _ID, Literal(json.dumps(identity)))
-        return next(
-            (quad.graph_name for quad in quads if isinstance(quad.graph_name, NamedNode)), None
-        )
+    def _changed(
+        self,
+        documents: Iterable[str | Document],
+        settings: str,
+        entries: dict[str, Entry],
+        tally: Counter[str],
+    ) -> Iterator[Document]:
+        """The documents to extract, under the ids that they are to have in the store."""
+        origins: dict[str, Origin] = {}
+        renamed = []
 
-    def _has(self, graph: NamedNode, own: str) -> bool:
-        return pyoxigraph.Quad(graph, _DIGEST, Literal(own), graph) in self._graphs
+        def noted(item: str | Document) -> str | Document:
+            if isinstance(item, Document) and item.origin:
+                origins[item.id] = item.origin
+            return item
+
+        def decided() -> Iterator[Document]:
+            later = []
+            for document in identified(map(noted, documents)):
+                with self.explained():
+                    undecided = self._catalogue.is_undecided(document, origins.get(document.id))
+                if undecided:
+                    later.append(document)
+                else:
+                    yield document
+            yield from later
+
+        for document in decided():
+            with self.explained():
+                entry = self._catalogue.entry(document, origins.pop(document.id, None), settings)
+                if entry.old and self._catalogue.note(entry.old, DIGEST) == entry.notes[DIGEST]:
+                    self._catalogue.update(entry.old, entry.notes)
+                    tally["unchanged"] += 1
+                    continue
+            if not entry.old and entry.id != document.id:
+                renamed.append(entry.id)
+            entries[entry.id] = entry
+            yield replace(document, id=entry.id)
+        note_distinguished(renamed)
+
+    def _check_writable(self) -> None:
+        if not self._database.writes:
+            raise SettingsError("the store is open only to read", "give write=True", self.folder)
 
     def _load(self, quads: list[bytes]) -> None:
-        with self._explained():
+        with self.explained():
             self._graphs.load(b"".join(quads), RdfFormat.N_QUADS, lenient=True)
 
-    def _replace(self, old: NamedNode, graph: NamedNode, triples: bytes, notes: bytes) -> None:
+    def _replace(self, old: NamedNode, graph: NamedNode, triples: bytes) -> None:
         """The new triples wait in a graph of their own, so that no text passes through SPARQL."""
-        with self._explained():
-            self._graphs.load(triples + notes, RdfFormat.N_TRIPLES, to_graph=_STAGING)
+        self._database.before_deleting()
+        with self.explained():
+            self._graphs.load(triples, RdfFormat.N_TRIPLES, to_graph=_STAGING)
             self._graphs.update(
                 f"""{_dropping(old)} ;
                 INSERT {{ ?s ?p ?o }} WHERE {{
-                    GRAPH {_STAGING} {{ ?s ?p ?o }} FILTER (?p NOT IN ({_ID}, {_DIGEST})) }} ;
+                    GRAPH {_STAGING} {{ ?s ?p ?o }}
+                    FILTER (?p NOT IN ({", ".join(map(str, NOTES))})) }} ;
                 MOVE {_STAGING} TO {graph}"""
             )
 
-    def remove(self, *identities: str) -> None:
-        """All of the documents or, if one of them is not there, none."""
-        graphs = {identity: self._graph_of(identity) for identity in identities}
-        if missing := [identity for identity, graph in graphs.items() if graph is None]:
-            fix = "list the ids with `SELECT ?id { [] a prov:Entity ; dcterms:identifier ?id }`"
-            raise SettingsError(f"the store has no document {missing[0]!r}", fix, self.folder)
-        with self._explained():
-            self._graphs.update(" ;\n".join(_dropping(graph) for graph in graphs.values() if graph))
+    def _drop(self, graphs: list[NamedNode]) -> int:
+        if graphs:
+            self._database.before_deleting()
+            self._graphs.update(" ;\n".join(map(_dropping, graphs)))
+        return len(graphs)
 
-    def query(
-        self, sparql: str
-    ) -> pyoxigraph.QuerySolutions | pyoxigraph.QueryTriples | pyoxigraph.QueryBoolean:
+    def remove(self, *documents: StrPath) -> int:
+        """Remove the documents of files, folders or URLs, or those with these ids, and count them.
+
+        If one of the arguments stands for none, nothing is removed.
+        """
+        self._check_writable()
+        self._catalogue.sources.forget_what_was_read()
+        graphs: list[NamedNode] = []
+        with self.explained():
+            for given in map(os.fspath, documents):
+                if not (found := self._catalogue.denoted(given)):
+                    query = "SELECT ?id { [] a prov:Entity ; dcterms:identifier ?id }"
+                    fix = f"give a path as `extract` took it, or an id; list the ids with `{query}`"
+                    raise SettingsError(f"the store has no document {given!r}", fix, self.folder)
+                graphs += found
+            return self._drop(list(dict.fromkeys(graphs)))
+
+    def query(self, sparql: str) -> Result:
         """Over the union of the documents. `GRAPH` reaches each document by itself."""
-        try:
-            return self._graphs.query(sparql, prefixes=self.prefixes)
-        except SyntaxError as error:
-            problem = f"the query is not valid: {str(error)[:200]}"
-            raise SettingsError(
-                problem, "write a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE"
-            ) from None
+        check_query(sparql, self.prefixes)
+        with self.explained():
+            result = self._graphs.query(sparql, prefixes=self.prefixes)
+            return _detached(result) if self._database.writes else result
+
+
+def _detached(result: Result) -> Result:
+    """A result in memory: a lazy one would keep open the files that closing has to erase."""
+    if isinstance(result, QueryTriples):
+        copy = pyoxigraph.Store()
+        copy.extend(pyoxigraph.Quad(*triple) for triple in result)
+        return copy.query("CONSTRUCT WHERE { ?s ?p ?o }")
+    syntax = pyoxigraph.QueryResultsFormat.JSON
+    return pyoxigraph.parse_query_results(result.serialize(format=syntax) or b"", syntax)
 
 
 def _dropping(graph: NamedNode) -> str:

@@ -1,11 +1,9 @@
 """The routes."""
 
-import io
-from collections.abc import Collection
-from functools import lru_cache
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
-from threading import Lock
 from typing import Annotated, Any
 
 import msgspec
@@ -16,15 +14,14 @@ from pydantic import BaseModel, Field
 
 from iobie_py.document import Document
 from iobie_py.errors import IobieError, OntologyError, SettingsError
-from iobie_py.explanation.questions import explain_spans
-from iobie_py.export import Evidence, Syntax, write_rdf
+from iobie_py.export import Evidence, Syntax
 from iobie_py.export.pages import render
-from iobie_py.export.pages.extraction import shown
-from iobie_py.knowledge import ontology_file
 from iobie_py.model import Model
+from iobie_py.parallel import Worker
 from iobie_py.server.guards import Guard
 from iobie_py.server.ontology_file import ChangedOnDiskError, EditedFile
-from iobie_py.server.rules import Kind, rule_text
+from iobie_py.server.rules import Kind
+from iobie_py.server.service import Service
 
 MAX_TEXT = 1_000_000  # characters
 JSON = "application/json"
@@ -46,6 +43,7 @@ class Extraction(BaseModel, extra="forbid"):
     open: bool = False
     evidence: Evidence = "spans"
     base: str | None = None
+    meta_fields: list[str] = []
 
 
 class Trial(BaseModel):
@@ -69,26 +67,22 @@ class Edit(BaseModel):
     revision: str
 
 
-class Service:
-    """The model under any text of the ontology. Requests share no other state."""
-
-    def __init__(self, model: Model, path: Path | None) -> None:
-        self.model, self.file, self.lock = model, EditedFile(path), Lock()
-        self.under = lru_cache(maxsize=4)(self._under)
-
-    def _under(self, content: str) -> Model:
-        return self.model.with_files(ontology_file(self.file.name, content))
-
-    def saved(self) -> Model:
-        return self.under(self.file.read()[0]) if self.file.path else self.model
-
-
 def create_app(model: Model, ontology: Path | None = None, hosts: Collection[str] = ()) -> FastAPI:
-    service = Service(model, ontology)
+    file = EditedFile(ontology)
+    worker = Worker(Service, model, file.name)
+    worker.call(Service.check, None)  # starts it
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        worker.close()
+
     # The interactive pages of FastAPI would load their scripts from the network.
-    app = FastAPI(title="iobie", version=version("iobie-py"), docs_url=None, redoc_url=None)
+    app = FastAPI(
+        title="iobie", version=version("iobie-py"), docs_url=None, redoc_url=None, lifespan=lifespan
+    )
     app.add_middleware(Guard, hosts=hosts)
-    app.include_router(_workbench(service), include_in_schema=False)
+    app.include_router(_workbench(worker, file), include_in_schema=False)
 
     @app.exception_handler(IobieError)
     def refuse(_: Request, error: IobieError) -> Response:
@@ -114,23 +108,20 @@ def create_app(model: Model, ontology: Path | None = None, hosts: Collection[str
                 {"problem": "no such format", "fix": f"accept {', '.join(MEDIA_TYPES)}"}, 406
             )
         document = Document(id=request.id, text=request.text, meta=request.meta)
-        with service.lock:
-            current = service.saved()
-            found = current.extract(
-                document, min_confidence=request.min_confidence, open=request.open
-            )
-        response = (
-            _json(found)
-            if media_type == JSON
-            else _rdf(found, current, media_type, request.evidence, request.base)
+        body = worker.call(
+            Service.extract,
+            file.read()[0] if file.path else None,
+            document,
+            MEDIA_TYPES[media_type],
+            {"min_confidence": request.min_confidence, "open": request.open},
+            {"evidence": request.evidence, "base": request.base, "meta": request.meta_fields},
         )
-        response.headers["Vary"] = "Accept"
-        return response
+        return Response(body, media_type=media_type, headers={"Vary": "Accept"})
 
     return app
 
 
-def _workbench(service: Service) -> APIRouter:
+def _workbench(worker: Worker, file: EditedFile) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/")
@@ -139,29 +130,24 @@ def _workbench(service: Service) -> APIRouter:
 
     @routes.get("/workbench/ontology")
     def read() -> Response:
-        content, revision = service.file.read()
-        return _json({"content": content, "revision": revision, "name": service.file.name})
+        content, revision = file.read()
+        return _json({"content": content, "revision": revision, "name": file.name})
 
     @routes.put("/workbench/ontology")
     def save(edit: Edit) -> Response:
-        with service.lock:
-            service.under(edit.content)  # a broken file would stop /extract
-        return _json({"revision": service.file.save(edit.content, edit.revision)})
+        worker.call(Service.check, edit.content)  # a broken file would stop /extract
+        return _json({"revision": file.save(edit.content, edit.revision)})
 
     @routes.post("/workbench/extract")
     def extract(trial: Trial) -> Response:
-        with service.lock:
-            model = service.under(trial.ontology)
-            found, schema = model.extract(trial.text), model.knowledge.schema
-        return _json(
-            {"results": shown(found), "classes": schema.classes, "properties": schema.properties}
-        )
+        return _json(worker.call(Service.trial, trial.ontology, trial.text))
 
     @routes.post("/workbench/rdf")
     def download(trial: Trial) -> Response:
-        with service.lock:
-            model = service.under(trial.ontology)
-            return _rdf(model.extract(trial.text), model, "text/turtle", "spans", None)
+        body = worker.call(
+            Service.extract, trial.ontology, Document(text=trial.text), "turtle", {}, {}
+        )
+        return Response(body, media_type="text/turtle")
 
     @routes.post("/workbench/explain")
     def explain(question: Question) -> Response:
@@ -171,18 +157,15 @@ def _workbench(service: Service) -> APIRouter:
             for start, end in question.spans
         ):
             raise SettingsError("a span holds no words of the text", "extract again")
-        with service.lock:
-            found = explain_spans(
-                service.under(question.ontology), Document(text=text), question.spans
-            )
-        return PlainTextResponse("\n\n".join(map(str, found)))
+        return PlainTextResponse(
+            worker.call(Service.explain, question.ontology, text, question.spans)
+        )
 
     @routes.post("/workbench/rule")
     def rule(new: NewRule) -> Response:
-        with service.lock:
-            model = service.under(new.ontology)
-        file, schema = model.recipe.ontologies[-1], model.knowledge.schema
-        return PlainTextResponse(rule_text(file, schema, new.kind, new.words, new.term))
+        return PlainTextResponse(
+            worker.call(Service.rule, new.ontology, new.kind, new.words, new.term)
+        )
 
     return routes
 
@@ -206,11 +189,3 @@ def negotiated(accept: str) -> str | None:
 
 def _json(value: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type=JSON)
-
-
-def _rdf(
-    found: Document, model: Model, media_type: str, evidence: Evidence, base: str | None
-) -> Response:
-    stream, syntax = io.BytesIO(), MEDIA_TYPES[media_type] or "turtle"
-    write_rdf([found], stream, model.knowledge.schema, syntax=syntax, evidence=evidence, base=base)
-    return Response(stream.getvalue(), media_type=media_type)

@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 from pathlib import Path
 
 import pytest
@@ -110,3 +111,14 @@ def test_corpora_that_are_named_apart_keep_their_own_layers(samples):
 )
 def test_text_is_never_changed(save, text):
     assert next(read(save("a.txt", text))).text == text
+
+
+def test_pipes_are_known_by_their_text(save):
+    def piped(data):
+        reading, writing = os.pipe()
+        os.write(writing, data)
+        os.close(writing)
+        with os.fdopen(reading):
+            return next(read(f"/dev/fd/{reading}")).id
+
+    assert piped(b"One") == piped(b"One") != piped(b"Two")

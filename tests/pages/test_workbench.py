@@ -1,11 +1,13 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import httpx
+import psutil
 import pytest
 import rdflib
+from fastapi.testclient import TestClient
 from playwright.sync_api import expect
 
-from iobie_py.server.app import MEDIA_TYPES, negotiated
+from iobie_py.server.app import MEDIA_TYPES, create_app, negotiated
 from iobie_py.server.guards import MAX_REQUEST
 
 TEXT = "Marta Lindqvist was born in Malmö. Nordvik Labs supplies Bergen Marine."
@@ -153,3 +155,33 @@ def test_concurrent_requests_get_their_own_answers(client, dev):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(ask, range(12))) == list(map(ask, range(12)))
+
+
+def test_only_the_named_fields_join_dublin_core(client):
+    body = {"text": TEXT, "meta": {"title": "A move", "ssn": "078-05-1120", "desk": "night"}}
+    for fields in [], ["desk"]:
+        graph = client.post(
+            "extract", json=body | {"meta_fields": fields}, headers={"Accept": "text/turtle"}
+        ).text
+        assert ("A move" in graph, "night" in graph, "078-05" in graph) == (
+            True,
+            bool(fields),
+            False,
+        )
+
+
+def test_health_answers_while_an_extraction_cannot_go_on(english):
+    before = set(psutil.Process().children())
+    app = create_app(english)
+    [worker] = [
+        p for p in set(psutil.Process().children()) - before if "popen_loky" in str(p.cmdline())
+    ]
+    with TestClient(app, "http://127.0.0.1") as client, ThreadPoolExecutor(1) as pool:
+        worker.suspend()
+        try:
+            extraction = pool.submit(client.post, "/extract", json={"text": TEXT})
+            assert not wait([extraction], timeout=1).done
+            assert client.get("/health").json()["status"] == "ok"
+        finally:
+            worker.resume()
+        assert extraction.result().json()["relations"]

@@ -91,3 +91,13 @@ def test_shards_at_any_location_with_a_bad_document(english, dev):
     assert (run(), run()) == ({"written": 2}, {"written": 1, "finished before": 1})
     assert [(error.path, error.line) for error in errors] == [("memory:///in/a.jsonl", 16)] * 2
     assert json.loads(memory.cat("/out/in+b.txt.jsonl"))["id"] == "in/b.txt"
+
+
+def test_a_scheduler_without_workers_is_named(english, monkeypatch, caplog):
+    monkeypatch.setattr("iobie_py.parallel._SECONDS_WITHOUT_WORKERS", 0)
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty,
+        pytest.raises(iobie_py.IobieError, match="has no workers"),
+    ):
+        list(english.extract(["Oslo."], jobs=empty.scheduler_address))
+    assert "has no workers; waiting" in caplog.text

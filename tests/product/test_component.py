@@ -23,3 +23,14 @@ def test_the_component_fills_spans_chains_and_relations():
 def test_spacy_finds_it_without_an_import():
     program = "import spacy; spacy.blank('en').add_pipe('iobie', config={'min_confidence': 0.5})"
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_pipe_runs_on_spawned_processes():
+    program = f"""import multiprocessing, spacy
+multiprocessing.set_start_method("spawn")
+nlp = spacy.blank("en")
+nlp.add_pipe("iobie")
+docs = nlp.pipe([{TEXT!r}] * 2, n_process=2, batch_size=1)
+print(*(fact["type"] for doc in docs for fact in doc._.relations))"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout.split() == ["birthPlace"] * 2, done.stderr
