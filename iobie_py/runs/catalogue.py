@@ -22,6 +22,7 @@ from iobie_py.formats.naming import identities
 from iobie_py.knowledge.iris import IOBIE, RDFS
 from iobie_py.runs.database import Database
 from iobie_py.runs.job import digest
+from iobie_py.runs.locations import is_remote
 from iobie_py.runs.sources import Sources, distinguished, evidently_names, source_key
 
 Notes = dict[NamedNode, str]
@@ -66,7 +67,8 @@ class Catalogue:
         if not given:  # which as a path would be the working directory
             return []
         named = self.named(given)
-        if named and self.note(named, SOURCE) and self.note(named, POSITION) != "0":
+        is_id = named and (self.note(named, SOURCE) or is_remote(given))
+        if named and is_id and self.note(named, POSITION) != "0":
             return [named]  # its own id, or a row's, even if a folder has the same name
         keys = map(source_key, self.sources.matching(given))
         found = [graph for key in keys for graph in self.graphs(SOURCE, key)]

@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import portalocker
@@ -22,6 +23,7 @@ _DRAFT, _REWRITTEN = "iobie.draft", "iobie.rewritten"
 _FINAL = re.compile(r"\d+\.sst|MANIFEST-\d+")  # once closed, these change only by damage
 _DATABASE = re.compile(r"\d+\.\w+|(MANIFEST|OPTIONS)-.*|CURRENT|IDENTITY|LOCK|LOG(\.old.*)?")
 _ALWAYS_VERIFIED = 200_000_000  # bytes; in a larger store, only files whose time has changed are
+_SCANNED_BY_READERS = 5_000_000  # bytes
 
 
 class _Checksum(NamedTuple):
@@ -143,6 +145,10 @@ class Database:
             recorded = known.get(file.name)
             if recorded and _checksum(file, None if small else recorded).crc != recorded.crc:
                 raise self._damaged(f"the file {file.name} is not as it was written")
+        # Format 1 has no checksums. A writer pays for a scan once; a reader would each time.
+        quick = sum(file.stat().st_size for file in files) <= _SCANNED_BY_READERS
+        if self.settings.format_version == 1 and (self.writes or quick):
+            _scan_indexes(pyoxigraph.Store.read_only(str(self.folder)))
 
     def _record_checksums(self) -> None:
         known = self.settings.checksums
@@ -186,6 +192,24 @@ class Database:
                 target.flush()
                 os.fsync(target.fileno())
         shutil.rmtree(rewritten.rename(draft))
+
+
+def _scan_indexes(graphs: pyoxigraph.Store) -> None:
+    """Raises at the first damaged block. The terms that a pattern binds choose its index."""
+    matching: Any = graphs.quads_for_pattern
+    scanned: list[set[Any]] = [set(), set(), set()]
+    for graph in pyoxigraph.DefaultGraph(), *graphs.named_graphs():
+        terms: list[set[Any]] = [set(), set(), set()]
+        for quad in matching(None, None, None, graph):
+            for found, term in zip(terms, quad.triple, strict=True):
+                found.add(term)
+        for place, found in enumerate(terms):
+            for term in found:
+                pattern = [term if other == place else None for other in range(3)]
+                deque(matching(*pattern, graph), maxlen=0)
+                if term not in scanned[place]:
+                    deque(matching(*pattern, None), maxlen=0)
+            scanned[place] |= found
 
 
 def _checksum(file: Path, known: _Checksum | None) -> _Checksum:

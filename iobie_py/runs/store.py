@@ -212,7 +212,7 @@ class Store:
         self._catalogue.sources.forget_what_was_read()
         graphs: list[NamedNode] = []
         with self.explained():
-            for given in map(os.fspath, documents):
+            for given in (os.fspath(document) for document in documents):
                 if not (found := self._catalogue.denoted(given)):
                     query = "SELECT ?id { [] a prov:Entity ; dcterms:identifier ?id }"
                     fix = f"give a path as `extract` took it, or an id; list the ids with `{query}`"

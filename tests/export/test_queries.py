@@ -89,6 +89,15 @@ def test_damage_to_any_file_is_named_at_once(folder, damage):
                 Store(copy, write=write)
 
 
+def test_damage_to_a_store_of_format_1_is_named_at_once(root):
+    for file in (root / "tests/released/store").glob("*.sst"):
+        copy, data = shutil.copytree(file.parent, file.name), file.read_bytes()
+        Path(copy, file.name).write_bytes(data[:20] + b"\xff" * 8 + data[28:])
+        for write in False, True:
+            with pytest.raises(IobieError, match="damaged"):
+                Store(copy, write=write)
+
+
 @pytest.mark.parametrize("pattern", ["*.sst", "MANIFEST-*", "CURRENT"])
 def test_a_writer_does_not_start_afresh_where_a_file_is_missing(folder, pattern):
     max(Path(shutil.copytree(folder, "s")).glob(pattern)).unlink()
