@@ -87,7 +87,8 @@ def _parsed(markup: str, source: Source, line: int | None) -> Any:
     closed = _SELF_CLOSED.sub(r"<\1\2></\1>", markup.replace(_MARK, ""))
     page: Any = HTMLTree.parse(closed + _MARK).document
     cut_short = markup.rfind("<") > markup.rfind(">")
-    if not cut_short and _MARK not in page.document_element.text_content:
+    framed = page.query_selector("frameset") is not None  # such a page takes no text at all
+    if not (cut_short or framed or _MARK in page.document_element.text_content):
         comment = markup.find("<!--", markup.rfind("-->") + 1)
         raise source.error(
             line or (markup.count("\n", 0, comment) + 1 if comment >= 0 else None),

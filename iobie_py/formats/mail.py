@@ -43,7 +43,7 @@ def _messages(source: Source) -> Iterator[tuple[int | None, bytes]]:
                 yield start, bytes(message)
             start, message = number, bytearray()
         elif message or line.strip():
-            message += _ESCAPED_FROM.sub(b"", line) if start else line
+            message += (_ESCAPED_FROM.sub(b"", line) if start else line).rstrip(b"\r\n") + b"\n"
             if len(message) > checks.MAX_FILE:
                 raise source.too_large("a message", checks.MAX_FILE, "bytes")
     if message:
@@ -123,10 +123,12 @@ def _meta(message: Message, source: Source, line: int | None) -> dict[str, str]:
     )
     name = _unstructured(parseaddr(sender)[0])
     meta = {"title": _unstructured(subject), "creator": "" if "@" in name else name}
+    if undecoded := [key for key, value in meta.items() if "\ufffd" in value]:
+        source.settings.skipped["e-mail headers that are not in their charset"] += len(undecoded)
     with suppress(ValueError, OverflowError):
         if parts := parsedate_tz(sent):
             meta["date"] = date(*parts[:3]).isoformat()
-    return {key: value for key, value in meta.items() if value}
+    return {key: value for key, value in meta.items() if value and key not in undecoded}
 
 
 def _unstructured(header: str) -> str:

@@ -126,3 +126,9 @@ def test_an_mbox_holds_many_messages_and_a_bad_one_costs_only_itself(save, name,
 def test_a_memo_is_no_email(save):
     memo = "From: Ada\nTo: Bob\n\nHello."
     assert next(read(save("a.txt", memo))).text == memo
+
+
+def test_a_header_that_is_not_in_its_charset_is_left_out(save, caplog):
+    (document,) = read(save("a.eml", "Subject: =?utf-8?q?caf=E9?=\n\nHello."))
+    assert document.meta == {}
+    assert "headers that are not in their charset (1)" in caplog.text
