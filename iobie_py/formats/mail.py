@@ -1,5 +1,6 @@
 """E-mail: a message's body is a document, in a file of its own or in an mbox."""
 
+import quopri
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -93,10 +94,15 @@ def _is_attachment(part: Message) -> bool:
 
 
 def _body(part: Message, source: Source, line: int | None) -> str:
+    quoted = str(part["content-transfer-encoding"]).strip().lower() == "quoted-printable"
+    if quoted:
+        del part["content-transfer-encoding"]
     data = part.get_payload(decode=True)
     if any("Base64Length" in type(defect).__name__ for defect in part.defects):
         raise source.error(line, "the base64 text is cut short", "save the whole message again")
     assert isinstance(data, bytes)  # only a multipart has none
+    if quoted:  # RFC 2045 has a decoder drop the padding at a line's end, which Python's keeps
+        data = quopri.decodestring(b"\n".join(map(bytes.rstrip, data.split(b"\n"))))
     return _decoded(data, part.get_content_charset(), source, line)
 
 

@@ -124,3 +124,9 @@ def zipped(member):
 def test_a_format_that_is_not_read_is_named(save, name, data, message):
     with pytest.raises(CorpusError, match=message):
         list(read(save(name, data)))
+
+
+def test_prodigy_s_tokens_show_how_it_counted(save, shown):
+    task = {"text": "Zoe\u0308 joined Acme", "tokens": [ADA | {"text": "Zoë"}], "spans": [ACME]}
+    (document,) = read(save("a.jsonl", json.dumps(task)))
+    assert (document.tokens, shown(document)[0]) == ([(0, 4)], [("Acme", "ORG", "e1")])

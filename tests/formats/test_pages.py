@@ -132,3 +132,8 @@ def test_a_header_that_is_not_in_its_charset_is_left_out(save, caplog):
     (document,) = read(save("a.eml", "Subject: =?utf-8?q?caf=E9?=\n\nHello."))
     assert document.meta == {}
     assert "headers that are not in their charset (1)" in caplog.text
+
+
+def test_quoted_printable_lines_may_be_padded(save):
+    save("a.eml", "Content-Transfer-Encoding: quoted-printable\n\nZo=C3=AB joined Ac= \nme Ltd, é")
+    assert next(read("a.eml")).text == "Zoë joined Acme Ltd, é"
