@@ -63,7 +63,14 @@ class Knowledge:
         for finding in self.findings:
             if strict and finding.severity == "error":
                 raise finding.as_error()
-        self.schema = Schema(contents.terms, class_labels, property_labels, contents.max_distances)
+        ruled = {(rule.term,) for rule in contents.rules if rule.kind not in ("trigger", "never")}
+        self.schema = Schema(
+            contents.terms,
+            class_labels,
+            property_labels,
+            contents.max_distances,
+            [*contents.register.kinds, *sorted(ruled)],
+        )
         self.individuals = Individuals(contents.register, self.schema)
         self.rules = RuleBook(contents.rules, self.individuals)
         self._patterns = Patterns(self.bound("pattern"), self.files)

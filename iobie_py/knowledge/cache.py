@@ -1,8 +1,6 @@
 """Results worked out from large ontologies, kept in the user's cache folder."""
 
 import hashlib
-import os
-import sys
 import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from platformdirs import user_cache_path
 
 from iobie_py.errors import OutputError
 from iobie_py.knowledge.columns import from_plain, to_plain
@@ -63,10 +62,8 @@ def _store(path: Path, packed: bytes) -> None:
 
 
 def cache_folder(name: str) -> Path | None:
-    root = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
-    usual = "Library/Caches" if sys.platform == "darwin" else ".cache"
     try:
-        return Path(root or Path.home() / usual, "iobie", name)
+        return user_cache_path("iobie", appauthor=False, opinion=False) / name
     except RuntimeError:  # an account with no home
         return None
 

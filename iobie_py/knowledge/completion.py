@@ -3,13 +3,12 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from iobie_py.document import Document, Entity, Relation
+from iobie_py.document import Document, Entity, Mention, Relation
 from iobie_py.knowledge.literals import typed_value
 from iobie_py.knowledge.schema import Schema
 from iobie_py.knowledge.terms import reachable
@@ -18,20 +17,42 @@ Link = tuple[int, bool]  # a property, and whether it is followed from object to
 
 
 class Fact(NamedTuple):
+    """A negative `property` stands for the first links of a chain."""
+
     subject: str
     property: int
     object: str
 
 
+class Join(NamedTuple):
+    """`left`, then `right`, imply `conclusion`."""
+
+    left: Link
+    right: Link
+    conclusion: int
+
+
+class Proof(NamedTuple):
+    """A `composite` fact follows by transitivity, or restates one that does."""
+
+    confidence: float
+    premises: list[int]
+    composite: bool = False
+
+
 class Axioms:
-    """What each property implies, indexed once for all documents."""
+    """What each property implies, indexed once for all documents.
+
+    A chain is a series of joins of two, so the work grows with the pairs of entities that each
+    part of it connects, and not with the paths between them.
+    """
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.implies: dict[int, list[Link]] = defaultdict(list)
-        # For each property: the chains it is a link of, its place there, and what they conclude.
-        self.chains: dict[int, list[tuple[list[Link], int, int]]] = defaultdict(list)
+        self.joins: dict[int, list[Join]] = defaultdict(list)  # under the property of either link
         self.unique: dict[int, list[bool]] = defaultdict(list)  # True: the subject is unique
+        self._parts = 0
         for position in range(len(schema.properties)):
             self._index(position)
 
@@ -50,12 +71,22 @@ class Axioms:
             [(naming.id_of_iri[step.property], step.backwards) for step in chain]
             for term in terms
             for chain in term.chains
-            if all(step.property in naming.id_of_iri for step in chain)
+            if chain and all(step.property in naming.id_of_iri for step in chain)
         ]
         chains += [[(own, False), (own, False)]] * schema.has_trait(position, "Transitive")
         for chain in chains if position == own else ():
-            for place, (link, _) in enumerate(chain):
-                self.chains[link].append((chain, place, own))
+            self._index_chain(chain, own)
+
+    def _index_chain(self, chain: list[Link], conclusion: int) -> None:
+        left, *others = chain
+        if not others:
+            self.implies[left[0]].append((conclusion, left[1]))
+        for place, right in enumerate(others, 1):
+            self._parts += 1
+            join = Join(left, right, conclusion if place == len(others) else -self._parts)
+            for position in dict.fromkeys([left[0], right[0]]):
+                self.joins[position].append(join)
+            left = join.conclusion, False
 
     def restatements(self, fact: Fact) -> list[Fact]:
         """What the fact alone implies, in one step."""
@@ -66,7 +97,7 @@ class Axioms:
         ]
 
     def complete(self, document: Document) -> Document:
-        if not (self.implies or self.chains or self.unique or self.schema.literal_class >= 0):
+        if not (self.implies or self.joins or self.unique or self.schema.literal_class >= 0):
             return document
         return _Completion(self, _with_literals(document, self.schema)).run()
 
@@ -76,6 +107,7 @@ def _with_literals(document: Document, schema: Schema) -> Document:
     entities = {entity.id: entity for entity in document.entities}
     texts = {m.entity: document.text[m.start : m.end] for m in reversed(document.mentions)}
     relations = [relation for relation in document.relations if not relation.inferred]
+    mentions = list(document.mentions)
     values: dict[int, tuple[str, str | None]] = {}
     for row, relation in enumerate(relations):
         position, entity = schema.property_ids.get(relation.type), entities.get(relation.object)
@@ -94,13 +126,23 @@ def _with_literals(document: Document, schema: Schema) -> Document:
         taken = entity.value is not None and (entity.value, entity.datatype) != (value, datatype)
         if taken or entity.id in things:
             entity = Entity(f"{entity.id}-value{row}", entity.type, value)
-            relations[row] = replace(relations[row], object=entity.id)
+            relations[row] = _with_object(relations[row], entity.id, mentions)
         entities[entity.id] = replace(entity, value=value, datatype=datatype)
     for entity in list(entities.values()):
         literal = schema.literal_class >= 0 and entity.type == schema.classes[schema.literal_class]
         if literal and entity.value is None:
             entities[entity.id] = replace(entity, value=entity.name or texts.get(entity.id, ""))
-    return replace(document, entities=list(entities.values()), relations=relations)
+    return replace(
+        document, mentions=mentions, entities=list(entities.values()), relations=relations
+    )
+
+
+def _with_object(relation: Relation, entity: str, mentions: list[Mention]) -> Relation:
+    """The relation to another entity. The words that state it become a mention of that one too."""
+    if relation.mentions is None:
+        return replace(relation, object=entity)
+    mentions.append(replace(mentions[relation.mentions[1]], entity=entity))
+    return replace(relation, object=entity, mentions=(relation.mentions[0], len(mentions) - 1))
 
 
 def _confidence(relation: Relation) -> float:
@@ -114,10 +156,10 @@ class _Completion:
         self.axioms, self.schema, self.document = axioms, axioms.schema, document
         self.entities = {entity.id: entity for entity in document.entities}
         self.relations: list[Relation] = []
-        self.row_of: dict[Fact, int] = {}
         self.fillers: dict[tuple[object, int, bool], object] = {}
-        self.neighbours: dict[tuple[str, Link], list[tuple[str, int]]] = defaultdict(list)
-        self.queue: list[tuple[float, int, Fact, list[int]]] = []
+        # Under an entity, a link, and whether the fact is composite.
+        self.neighbours: dict[tuple[str, Link, bool], list[tuple[str, Proof]]] = defaultdict(list)
+        self.queue: list[tuple[float, int, Fact, Proof]] = []
         self.best_offer: dict[Fact, float] = {}
         self.ticket = count()
 
@@ -127,21 +169,29 @@ class _Completion:
         accepted = {fact for _, fact in ranked if fact and self._claim(fact)}
         kept = [(relation, fact) for relation, fact in stated if not fact or fact in accepted]
         self.relations = [relation for relation, _ in kept]
+        row_of: dict[Fact, int] = {}
         for row in sorted(range(len(kept)), key=lambda row: -_confidence(self.relations[row])):
             if fact := kept[row][1]:
-                self.row_of.setdefault(fact, row)
-        for fact in list(self.row_of):
-            self._propagate(fact)
+                row_of.setdefault(fact, row)
+        self.best_offer = dict.fromkeys(row_of, math.inf)
+        for fact, row in row_of.items():
+            self._propagate(fact, Proof(_confidence(self.relations[row]), [row]))
         while self.queue:
-            doubt, _, fact, premises = heapq.heappop(self.queue)
-            if fact not in self.row_of and self._is_legal(fact) and self._claim(fact):
-                self.row_of[fact] = len(self.relations)
-                name = self.schema.properties[fact.property]
-                self.relations.append(
-                    Relation(name, fact.subject, fact.object, None, -doubt, True, premises)
-                )
-                self._propagate(fact)
+            _, _, fact, proof = heapq.heappop(self.queue)
+            if self.best_offer[fact] < math.inf:
+                self.best_offer[fact] = math.inf
+                self._accept(fact, proof)
         return replace(self.document, relations=self.relations)
+
+    def _accept(self, fact: Fact, proof: Proof) -> None:
+        if fact.property < 0:
+            self._propagate(fact, proof)
+        elif self._is_legal(fact) and self._claim(fact):
+            name, (confidence, premises, _) = self.schema.properties[fact.property], proof
+            self.relations.append(
+                Relation(name, fact.subject, fact.object, None, confidence, True, list(premises))
+            )
+            self._propagate(fact, proof._replace(premises=[len(self.relations) - 1]))
 
     def _fact(self, relation: Relation) -> Fact | None:
         if relation.type not in self.schema.property_ids:
@@ -179,33 +229,31 @@ class _Completion:
             return not literal and schema.admits_one(fact.property, domain, kind)
         return schema.allows_value(fact.property) and schema.admits_one(fact.property, domain, -1)
 
-    def _propagate(self, fact: Fact) -> None:
-        row = self.row_of[fact]
-        self.neighbours[fact.subject, (fact.property, False)].append((fact.object, row))
-        self.neighbours[fact.object, (fact.property, True)].append((fact.subject, row))
+    def _propagate(self, fact: Fact, proof: Proof) -> None:
+        subject, position, target = fact
+        self.neighbours[subject, (position, False), proof.composite].append((target, proof))
+        self.neighbours[target, (position, True), proof.composite].append((subject, proof))
         for implied in self.axioms.restatements(fact):
-            self._offer(implied, [row])
-        for chain, place, conclusion in self.axioms.chains.get(fact.property, ()):
-            near, far = (
-                (fact.object, fact.subject) if chain[place][1] else (fact.subject, fact.object)
-            )
-            back = [(link, not backwards) for link, backwards in reversed(chain[:place])]
-            for subject, before in self._walk(near, back):
-                for target, after in self._walk(far, chain[place + 1 :]):
-                    self._offer(Fact(subject, conclusion, target), [*before[::-1], row, *after])
+            self._offer(implied, [proof], proof.composite)
+        for left, right, conclusion in self.axioms.joins.get(position, ()):
+            transitive = left == right == (conclusion, False)
+            # Every path can be had by adding one plain fact at a time.
+            kinds = (False,) if transitive and proof.composite else (False, True)
+            if left[0] == position:
+                start, middle = (target, subject) if left[1] else (subject, target)
+                for end, other in self._next(middle, right, kinds):
+                    self._offer(Fact(start, conclusion, end), [proof, other], transitive)
+            if right[0] == position:
+                middle, end = (target, subject) if right[1] else (subject, target)
+                for start, other in self._next(middle, (left[0], not left[1]), kinds):
+                    self._offer(Fact(start, conclusion, end), [other, proof], transitive)
 
-    def _walk(self, start: str, links: list[Link]) -> Iterator[tuple[str, list[int]]]:
-        if not links:
-            yield start, []
-            return
-        for neighbour, row in self.neighbours.get((start, links[0]), ()):
-            for last, rows in self._walk(neighbour, links[1:]):
-                yield last, [row, *rows]
+    def _next(self, entity: str, link: Link, kinds: tuple[bool, ...]) -> list[tuple[str, Proof]]:
+        return [found for kind in kinds for found in self.neighbours.get((entity, link, kind), ())]
 
-    def _offer(self, fact: Fact, premises: list[int]) -> None:
-        if fact in self.row_of:
-            return
-        confidence = math.prod(_confidence(self.relations[row]) for row in premises)
+    def _offer(self, fact: Fact, parts: list[Proof], composite: bool) -> None:
+        confidence = math.prod(part.confidence for part in parts)
         if confidence > self.best_offer.get(fact, -1.0):
             self.best_offer[fact] = confidence
-            heapq.heappush(self.queue, (-confidence, next(self.ticket), fact, premises))
+            proof = Proof(confidence, [row for part in parts for row in part.premises], composite)
+            heapq.heappush(self.queue, (-confidence, next(self.ticket), fact, proof))

@@ -52,10 +52,14 @@ def ontology_file(name: str, content: str) -> OntologyFile:
 
 
 def combine(stored: Iterable[OntologyFile], given: Iterable[OntologyFile]) -> list[OntologyFile]:
-    """The stored files that no given one replaces, then the given ones."""
+    """The stored files, then the given ones. One that replaces another takes its place."""
     newer = list(dict.fromkeys(given))
-    replaced = {file.identity for file in newer}
-    return [file for file in stored if file.identity not in replaced] + newer
+    kept = (
+        file
+        for old in stored
+        for file in [new for new in newer if new.identity == old.identity] or [old]
+    )
+    return list(dict.fromkeys([*kept, *newer]))
 
 
 def statements(name: str, content: str, prefixes: dict[str, str]) -> Iterator[Quad]:

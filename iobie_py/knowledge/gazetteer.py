@@ -8,7 +8,7 @@ from spacy.util import get_lang_class
 
 from iobie_py.knowledge.hits import GAZETTEER, Row, or_nan
 from iobie_py.knowledge.individuals import Individuals
-from iobie_py.knowledge.phrases import normalise
+from iobie_py.knowledge.phrases import fold, normalise
 from iobie_py.knowledge.syntax import Words
 from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.preprocess.tokens import TokenTable
@@ -23,6 +23,7 @@ class _Reading(NamedTuple):
     name: int
     right_case: bool
     common: bool
+    capitalised: bool
 
 
 class _Match(NamedTuple):
@@ -72,8 +73,7 @@ def name_hits(individuals: Individuals, tokens: TokenTable, first_rule: int) -> 
             best = rivals[0]
             plausible = best.right_case and (best in favoured or not favoured)
             if plausible and best.common:
-                spelling = individuals.register.text[best.name]
-                plausible = _used_as_name(tokens, first, spelling, best in favoured)
+                plausible = _used_as_name(tokens, first, best.capitalised, best in favoured)
             yield (
                 *(first, end, tokens.start[first], tokens.end[end - 1]),
                 *(class_id, GAZETTEER, first_rule + best.name),
@@ -110,12 +110,12 @@ def _readings(
         spelling = normalise(register.text[name])
         exact = text == spelling
         # A thesaurus capitalises "Soil erosion" only because the term stands alone.
-        if spelling[1:].islower() and (len(words) > 1 or individuals.is_concept(individual)):
+        if spelling[1:].islower() and (len(words) > 1 or register.generic[individual]):
             spelling = spelling.lower()
         right_case = exact or not _case_matters(spelling, text, ordinary)
         # Capitals inside a word, as in "WHO", set it apart from the common word.
         common = ordinary and len(words) == 1 and not (exact and text[1:] != text[1:].lower())
-        reading = _Reading(individual, name, right_case, common)
+        reading = _Reading(individual, name, right_case, common, spelling[0].isupper())
         decides = register.weight(name) is None
         found.setdefault((exact + right_case, decides), {}).setdefault(individual, reading)
     return list(found[max(found)].values()) if found else []
@@ -147,8 +147,21 @@ def _stands_out(tokens: TokenTable, match: _Match) -> bool:
     return match.readings[0].right_case and capital and not tokens.opens_sentence[match.first]
 
 
-def _used_as_name(tokens: TokenTable, token: int, spelling: str, established: bool) -> bool:
-    part = Words(tokens)[token].pos
-    if spelling[0].isupper() and tokens.opens_sentence[token]:
-        return part == "PROPN" or (established and part in ("NOUN", ""))
-    return part in ("NOUN", "PROPN", "") or (spelling[0].isupper() and established)
+def _used_as_name(tokens: TokenTable, token: int, capitalised: bool, established: bool) -> bool:
+    word = Words(tokens)[token]
+    part = word.pos
+    if capitalised and tokens.opens_sentence[token]:
+        # The capital tells nothing here, but a common noun is seldom a subject all by itself.
+        subject = tokens.dep_names[tokens.dep[token]].startswith("nsubj")
+        return part == "PROPN" or ((established or subject) and part in ("NOUN", ""))
+    nominal = part in ("NOUN", "PROPN", "") or _is_only_noun(word.word, tokens.language)
+    return nominal or (capitalised and established)
+
+
+def _is_only_noun(word: str, language: str) -> bool:
+    """Whether the dictionary has no other use for a word, whatever the tagger makes of it."""
+    lower, known = fold(word), lexicon(language)
+    verbs = (known.lemma(lower, tag) for tag in ("VB", "VBZ", "VBD", "VBG"))
+    parts = [part for part, lemmas in known.senses.items() if lower in lemmas]
+    verbal = any(verb in known.senses.get("v", ()) for verb in verbs)
+    return parts == ["n"] and not verbal and lower not in function_words(language)

@@ -2,12 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import pyoxigraph
 
 from iobie_py.knowledge.files import OntologyFile, statements
-from iobie_py.knowledge.iris import RDF, SKOS
+from iobie_py.knowledge.iris import OBO, OWL, RDF, SCHEMAS, SKOS
+
+_REPLACED_BY = (
+    "http://purl.org/dc/terms/isReplacedBy",
+    OBO + "IAO_0100001",
+    *(namespace + "supersededBy" for namespace in SCHEMAS),
+)
 
 
 class Text(NamedTuple):
@@ -55,6 +62,21 @@ class Graph:
             SKOS + "inScheme", SKOS + "topConceptOf", SKOS + "broader"
         ):
             yield iri, source
+
+    @cached_property
+    def deprecated(self) -> dict[str, str | None]:
+        """Each deprecated IRI, with its replacement if it has exactly one."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for iri, flag, _ in self.stated(OWL + "deprecated"):
+            if isinstance(flag, Text) and flag.value.lower() in ("true", "1"):
+                found[iri] = set()
+        for iri, kind, _ in self.links(RDF + "type"):
+            if kind in (OWL + "DeprecatedClass", OWL + "DeprecatedProperty"):
+                found[iri] = set()
+        for iri, new, _ in self.stated(*_REPLACED_BY):
+            # OBO files also give the replacement as text, such as "GO:0005575".
+            found[iri].add(OBO + new.value.replace(":", "_") if isinstance(new, Text) else new)
+        return {iri: new.pop() if len(new) == 1 else None for iri, new in found.items()}
 
     def objects(self, subject: Node, predicate: str) -> list[Node]:
         if predicate not in self._by_subject:

@@ -1,6 +1,7 @@
 """Subclass and disjointness tests over class ids."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -28,12 +29,19 @@ def lineages(naming: Naming[AnyTerm]) -> list[list[int]]:
 class Hierarchy:
     """Memory grows with the ancestors of each class, not with the square of the classes.
 
-    Tables have one spare slot at the end, which the unknown class, -1, indexes.
+    After the named classes come further ones, each the intersection of those that `extras` lists
+    for it. Tables have one spare slot at the end, which the unknown class, -1, indexes.
     """
 
-    def __init__(self, naming: Naming[ClassTerm], size: int) -> None:
-        self.size = size
-        self.lineages = lineages(naming) + [[extra] for extra in range(len(naming.iris), size)]
+    def __init__(self, naming: Naming[ClassTerm], extras: Sequence[Sequence[int]] = ()) -> None:
+        self.lineages = lineages(naming)
+        parts = []
+        for position, classes in enumerate(extras, len(self.lineages)):
+            above = (ancestor for part in classes for ancestor in self.lineages[part])
+            self.lineages.append(list(dict.fromkeys([position, *above])))
+            parts += [(position, part) for part in classes]
+        self._wholes, self._parts = np.array(parts, np.int64).reshape(-1, 2).T
+        self.size = size = len(self.lineages)
         self.descendants: list[list[int]] = [[] for _ in range(size)]
         for child, lineage in enumerate(self.lineages):
             for ancestor in lineage:
@@ -68,4 +76,5 @@ class Hierarchy:
         """Which classes may stand where this one is required."""
         fits = np.zeros(self.size, bool)
         fits[self.lineages[required] + self.descendants[required]] = True
+        fits[self._wholes[fits[self._parts]]] = True
         return fits & ~self.disjoint(np.array(required), np.arange(self.size))

@@ -10,20 +10,13 @@ from msgspec import Struct
 from iobie_py.arrays import Ints, ranges
 from iobie_py.knowledge.columns import Column, Postings, Strings
 from iobie_py.knowledge.directory import Directory, word_keys
-from iobie_py.knowledge.graph import Graph, Node, is_blank
-from iobie_py.knowledge.iris import OWL, RDF, RDFS, SKOS, SKOSXL, local_name, words_of
+from iobie_py.knowledge.graph import Graph, Node
+from iobie_py.knowledge.iris import SKOS, local_name, words_of
+from iobie_py.knowledge.names import LABELS, Thing, read_things
 from iobie_py.knowledge.phrases import PhraseIndex
-from iobie_py.knowledge.rules import Rule, RuleReader, Wording
+from iobie_py.knowledge.rules import Rule, RuleReader
 from iobie_py.knowledge.schema import Schema
-from iobie_py.knowledge.terms import BUILT_IN, CONCEPT, PropertyTerm, Terms
-
-_EXACT_SYNONYM = "http://www.geneontology.org/formats/oboInOwl#hasExactSynonym"
-_LABELS = (  # the most preferred first
-    *(SKOS + "prefLabel", SKOSXL + "prefLabel", RDFS + "label"),
-    *(SKOS + "altLabel", SKOSXL + "altLabel", _EXACT_SYNONYM),
-    *(SKOS + "hiddenLabel", SKOSXL + "hiddenLabel"),
-)
-_CONTAINERS = {OWL + "Ontology", *(SKOS + n for n in ("ConceptScheme", "Collection"))}
+from iobie_py.knowledge.terms import BUILT_IN, PropertyTerm, Terms
 
 
 class Register(Struct):
@@ -32,8 +25,10 @@ class Register(Struct):
     iris: Strings
     kind: Column  # per individual, into `kinds`
     kinds: list[tuple[str, ...]]  # the distinct sets of class IRIs
+    generic: Column  # per individual: whether common nouns name it, as they do a concept
     owner: Column  # per name, ascending; an individual's preferred names come first
     text: Strings
+    hidden: Column  # per name: a hidden label, a former name or an inflected form
     style: Column  # per name, into `styles`
     styles: list[tuple[str | None, float | None, int]]  # language, weight and file
     facts: dict[str, Column]  # per property: subject, object, subject, object, ...
@@ -50,47 +45,35 @@ class Register(Struct):
 
 def read_register(graph: Graph, terms: Terms, reader: RuleReader) -> Register:
     """Adds to `terms` any property that is used between individuals but never declared."""
-    types = _types(graph)
-    names: dict[str, list[tuple[Wording, int]]] = defaultdict(list)
-    for iri, node, source in graph.stated(*_LABELS):
-        if iri not in terms.classes and iri not in terms.properties and not is_blank(iri):
-            names[iri] += [(wording, source) for wording in _wordings(graph, reader, iri, node)]
-    number: dict[str, int] = {}
+    things, untyped = read_things(graph, terms, reader)
+    number = {iri: row for row, thing in enumerate(things) for iri in thing.iris}
+    names = [name for thing in things for name in thing.names]
+    text = [name.wording.text for name in names]
     kinds: dict[tuple[str, ...], int] = {}
+    kind = [kinds.setdefault(thing.classes, len(kinds)) for thing in things]
     styles: dict[tuple[str | None, float | None, int], int] = {}
-    kind, owner, text, style, untyped = [], [], [], [], []
-    for iri, found in names.items():
-        stated = types.get(iri, [])
-        classes = tuple(kind for kind in stated if kind in terms.classes)
-        if set(stated) <= {OWL + "NamedIndividual", OWL + "Thing"} and not iri.startswith(BUILT_IN):
-            untyped.append(iri)
-        if not found or not classes or _CONTAINERS.intersection(stated):
-            continue
-        for wording, source in dict(found).items():
-            owner.append(len(number))
-            text.append(wording.text)
-            style.append(styles.setdefault((*wording[1:], source), len(styles)))
-        number[iri] = len(number)
-        kind.append(kinds.setdefault(classes, len(kinds)))
+    style = [styles.setdefault((*name.wording[1:], name.source), len(styles)) for name in names]
     facts = _read_facts(graph, terms, number)
     ties = np.concatenate([np.zeros(0, np.int32), *facts.values()]).reshape(-1, 2).T
     return Register(
-        Strings.of(number),
+        Strings.of(thing.iris[0] for thing in things),
         np.array(kind, np.int32),
         list(kinds),
-        np.array(owner, np.int32),
+        np.array([thing.generic for thing in things], bool),
+        np.array([row for row, thing in enumerate(things) for _ in thing.names], np.int32),
         Strings.of(text),
+        np.array([name.hidden for name in names], bool),
         np.array(style, np.int32),
         list(styles),
         facts,
         untyped,
         PhraseIndex.of(text),
-        Directory.of(text, _contexts(graph, terms, number, names), ties),
+        Directory.of(text, _contexts(graph, terms, number, things), ties),
     )
 
 
 def _contexts(
-    graph: Graph, terms: Terms, number: dict[str, int], names: dict[str, list[tuple[Wording, int]]]
+    graph: Graph, terms: Terms, number: dict[str, int], things: list[Thing]
 ) -> Iterator[tuple[int, Counter[int]]]:
     """The words of each individual's texts, of its classes and of the things that it is tied to."""
 
@@ -100,31 +83,15 @@ def _contexts(
             return word_keys(node.value)
         if node in terms.classes:
             return word_keys(" ".join(terms.classes[node].labels) or words_of(local_name(node)))
-        return word_keys(names[node][0][0].text) if node in number else []
+        return word_keys(things[number[node]].names[0].wording.text) if node in number else []
 
     found: dict[int, list[int]] = defaultdict(list)
-    for subject, node, _ in graph.stated(*(p for p in graph.by_predicate if p not in _LABELS)):
+    for subject, node, _ in graph.stated(*(p for p in graph.by_predicate if p not in LABELS)):
         if subject in number:
             found[number[subject]] += words(node)
             if isinstance(node, str) and node in number:
                 found[number[node]] += words(subject)
     return ((individual, Counter(found[individual])) for individual in sorted(found))
-
-
-def _types(graph: Graph) -> dict[str, list[str]]:
-    types: dict[str, list[str]] = defaultdict(list)
-    for iri, kind, _ in graph.links(RDF + "type"):
-        types[iri].append(kind)
-    for iri, _ in graph.concepts():
-        if iri not in types:
-            types[iri].append(CONCEPT)
-    return types
-
-
-def _wordings(graph: Graph, reader: RuleReader, iri: str, node: Node) -> Iterator[Wording]:
-    for form in graph.objects(node, SKOSXL + "literalForm") or [node]:
-        if wording := reader.wording(iri, form):
-            yield wording
 
 
 def _read_facts(graph: Graph, terms: Terms, number: dict[str, int]) -> dict[str, Column]:
@@ -146,22 +113,25 @@ class Individuals:
         self.register = register
         self.iris = register.iris
         self._schema = schema
-        class_of_kind = np.array([self._best_class(kinds) for kinds in register.kinds], np.int64)
-        self.classes: Ints = class_of_kind[register.kind]
+        self.classes: Ints = schema.kind_classes[register.kind]
 
     def __len__(self) -> int:
         return len(self.iris)
 
     def name(self, individual: int, language: str = "en") -> str:
-        return self.register.text[self.names(individual, language)[0]]
+        """The name to export: one in this language if it can be, and never a hidden one."""
+        register = self.register
+        rows = [*self.names(individual, language), *self._rows(individual)]
+        shown = (register.text[row] for row in rows if not register.hidden[row])
+        return next(shown, None) or words_of(local_name(self.iris[individual]))
 
-    def is_concept(self, individual: int) -> bool:
-        return CONCEPT in self.register.kinds[self.register.kind[individual]]
+    def _rows(self, individual: int) -> range:
+        owners = np.array([individual, individual + 1], np.int32)
+        return range(*self.register.owner.searchsorted(owners))
 
     def names(self, individual: int, language: str) -> list[int]:
         """Its names in this language or in none; failing those, all of them."""
-        register = self.register
-        rows = range(*register.owner.searchsorted(np.array([individual, individual + 1], np.int32)))
+        register, rows = self.register, self._rows(individual)
         return [row for row in rows if register.language(row) in (None, language)] or list(rows)
 
     def rule(self, row: int) -> Rule:
@@ -184,14 +154,3 @@ class Individuals:
         properties = np.array([ids[iri] for iri in facts], np.int64)
         sizes = np.array([len(pairs) // 2 for pairs in facts.values()], np.int64)
         return Postings.of(ends[::2] * len(self) + ends[1::2], properties.repeat(sizes))
-
-    def _best_class(self, iris: tuple[str, ...]) -> int:
-        """Prefer a class that the model knows something of, and then the most specific."""
-        schema = self._schema
-
-        def merit(class_id: int) -> tuple[bool, bool, int]:
-            lineage = schema.hierarchy.lineages[class_id]
-            learnt = min(lineage) < schema.class_terms.label_count
-            return learnt, schema.class_terms.iris[class_id] != CONCEPT, len(lineage)
-
-        return max(schema.class_terms.ids(iris), key=merit)

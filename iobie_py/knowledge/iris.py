@@ -11,6 +11,8 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 SKOSXL = "http://www.w3.org/2008/05/skos-xl#"
 SCHEMAS = ("https://schema.org/", "http://schema.org/")
+OBO = "http://purl.obolibrary.org/obo/"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 IOBIE = "urn:iobie:vocab:"
 
 OPEN = "urn:iobie:open:"

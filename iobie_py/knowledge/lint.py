@@ -49,7 +49,7 @@ class _Linter:
             yield self.warn("imports", f"the import <{iri}> is not loaded", fix)
 
     def classes(self) -> Iterator[Finding]:
-        ids = np.arange(len(self.schema.classes))
+        ids = np.arange(len(self.schema.class_terms.names))
         for position in np.flatnonzero(self.schema.disjoint(ids, ids)):
             name = self.schema.classes[position]
             problem = f"nothing can be of class {name}: it lies below classes that are disjoint"
@@ -58,6 +58,9 @@ class _Linter:
 
     def properties(self) -> Iterator[Finding]:
         schema = self.schema
+        for label, iri in schema.property_terms.declined:
+            problem = f"<{iri}> is not used for {label}, as it cannot hold that label's facts"
+            yield self.warn(iri, problem, f'to use it anyway, add `iobie:corpusLabel "{label}"`')
         ids = np.arange(len(schema.classes))
         for position, name in enumerate(schema.properties):
             iri = schema.property_iri(name)
@@ -69,7 +72,7 @@ class _Linter:
                 stated = schema.restrictions(position, side)
                 required = schema.class_terms.ids(c for bound in stated for c in bound.classes)
                 if required and not fitting[side][required].any():
-                    problem = f"the {word}s of {name} exclude each other, and all must hold at once"
+                    problem = f"the {word}s of {name} are disjoint, and all must hold at once"
                     fix = f"for either class, write rdfs:{word} [ owl:unionOf ( :A :B ) ]"
                     yield self.warn(iri, problem, fix)
             if (

@@ -14,6 +14,8 @@ from iobie_py.preprocess.tokens import TokenTable
 
 _BASE = 0x9E3779B97F4A7C15
 _LOOK_ALIKES = str.maketrans("‘’ʼ“”‐‑–—−", "'''\"\"-----", "\u00ad\u200b\ufeff")
+_FUSED_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
+_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _SPACE_BY_PUNCTUATION = re.compile(r"(?<![^\W_]) | (?![^\W_])")
 
 
@@ -26,7 +28,12 @@ def normalise(text: str) -> str:
 
 @lru_cache(maxsize=1 << 17)
 def fold(text: str) -> str:
-    return normalise(text.casefold()).casefold()
+    """`normalise`, and drop case and the accents of Latin letters."""
+    folded = normalise(text.casefold()).casefold()
+    if folded.isascii():
+        return folded
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFD", folded).translate(_FUSED_LETTERS))
+    return unicodedata.normalize("NFC", bare)
 
 
 class PhraseIndex(Struct):

@@ -1,6 +1,6 @@
 """What an ontology says of its classes and properties, as plain data."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import combinations, islice
 from typing import TypeVar
 
@@ -52,18 +52,25 @@ _DATATYPES = {
 
 
 class Term(Struct):
-    """`rank` is the position of the first file to use the term; corpus-derived terms rank last."""
+    """`rank` is the position of the first file to use the term, or DERIVED for a corpus's own.
+
+    `home` is that of the first file to declare it, else its rank. `equivalents` gives, for each,
+    the last file that says so.
+    """
 
     rank: int
+    home: int = 0
     declared: bool = False
+    deprecated: bool = False
     labels: list[str] = []
     corpus_labels: list[str] = []
-    equivalents: list[str] = []
+    equivalents: dict[str, int] = {}
     parents: list[str] = []
 
 
 class ClassTerm(Term):
     disjoint: list[str] = []
+    has_instances: bool = False
 
 
 class Restriction(Struct):
@@ -72,6 +79,13 @@ class Restriction(Struct):
     classes: list[str]
     datatypes: list[str]
     derived: bool = False
+
+
+class LocalRange(Struct):
+    """An owl:allValuesFrom: the range of a property where its subject is of class `owner`."""
+
+    owner: str
+    range: Restriction
 
 
 class Step(Struct, frozen=True):
@@ -84,6 +98,7 @@ class Step(Struct, frozen=True):
 class PropertyTerm(Term):
     domains: list[Restriction] = []
     ranges: list[Restriction] = []
+    local_ranges: list[LocalRange] = []
     inverses: list[str] = []
     traits: list[str] = []
     chains: list[list[Step]] = []
@@ -116,10 +131,15 @@ def read_terms(graph: Graph) -> Terms:
     return _Reader(graph).read()
 
 
+def is_language_term(iri: str) -> bool:
+    """Whether the IRI belongs to RDF, OWL or a list of datatypes, and not to a domain."""
+    return iri.startswith((*BUILT_IN, "_:")) or iri in _DATATYPES
+
+
 def _use(terms: dict[str, AnyTerm], kind: type[AnyTerm], iri: str, source: int) -> AnyTerm:
     """Find or register a term. The languages' own terms get a record that is thrown away."""
     term = terms.get(iri) or kind(source)
-    if not iri.startswith((*BUILT_IN, "_:")) and iri not in _DATATYPES:
+    if not is_language_term(iri):
         term.rank = min(term.rank, source)
         terms[iri] = term
     return term
@@ -131,14 +151,18 @@ class _Reader:
         self.derived = [file.identity == DERIVED_IDENTITY for file in graph.files]
         self.classes: dict[str, ClassTerm] = {}
         self.properties: dict[str, PropertyTerm] = {}
+        self.homes: dict[str, int] = {}
 
     def read(self) -> Terms:
         self.read_declarations()
         self.read_class_axioms()
         self.read_property_axioms()
         self.read_restrictions()
+        self.read_local_ranges()
         self.read_labels()
         self.demote_borrowed_terms()
+        for terms in self.classes, self.properties:
+            self.settle_identities(terms)
         graph = self.graph
         loaded = {iri for iri, kind, _ in graph.links(RDF + "type") if kind == OWL + "Ontology"}
         loaded |= {iri for _, iri, _ in graph.links(OWL + "versionIRI")}
@@ -156,29 +180,33 @@ class _Reader:
     def read_declarations(self) -> None:
         for iri, kind, source in self.graph.links(RDF + "type"):
             if kind in (OWL + "Class", RDFS + "Class"):
-                self.use_class(iri, source).declared = True
+                self.declare(self.use_class(iri, source), iri, source)
             elif kind in _PROPERTY_TYPES:
                 term = self.use_property(iri, source)
-                term.declared = True
+                self.declare(term, iri, source)
                 term.traits += filter(None, [_PROPERTY_TYPES[kind]])
             else:
-                self.use_class(kind, source)
+                self.use_class(kind, source).has_instances = True
         for _, source in islice(self.graph.concepts(), 1):
             self.use_class(CONCEPT, source)
         # A rule declares its subject, unless that is known to be something else.
         for iri, _, source in self.graph.stated(*(IOBIE + rule for rule in CLASS_RULES)):
             if iri in self.classes or not self.graph.objects(iri, RDF + "type"):
-                self.use_class(iri, source).declared = True
+                self.declare(self.use_class(iri, source), iri, source)
         for iri, _, source in self.graph.stated(*(IOBIE + rule for rule in PROPERTY_RULES)):
             known = iri in self.classes or self.graph.objects(iri, RDF + "type")
             if iri in self.properties or not known:
-                self.use_property(iri, source).declared = True
+                self.declare(self.use_property(iri, source), iri, source)
+
+    def declare(self, term: Term, iri: str, source: int) -> None:
+        term.declared = True
+        self.homes[iri] = min(source, self.homes.get(iri, source))
 
     def read_class_axioms(self) -> None:
         graph = self.graph
         for iri, other, source in graph.links(OWL + "equivalentClass"):
-            self.use_class(iri, source).equivalents.append(other)
-            self.use_class(other, source).equivalents.append(iri)
+            self.use_class(iri, source).equivalents[other] = source
+            self.use_class(other, source).equivalents[iri] = source
         definitions = [said for said in graph.stated(OWL + "equivalentClass") if is_blank(said[1])]
         for iri, expression, source in [*graph.stated(RDFS + "subClassOf"), *definitions]:
             for parent in self.named(expression, OWL + "intersectionOf"):
@@ -214,8 +242,8 @@ class _Reader:
     def read_property_axioms(self) -> None:
         graph = self.graph
         for iri, other, source in graph.links(OWL + "equivalentProperty"):
-            self.use_property(iri, source).equivalents.append(other)
-            self.use_property(other, source).equivalents.append(iri)
+            self.use_property(iri, source).equivalents[other] = source
+            self.use_property(other, source).equivalents[iri] = source
         for iri, parent, source in graph.links(RDFS + "subPropertyOf"):
             self.use_property(iri, source).parents.append(parent)
             self.use_property(parent, source)
@@ -253,6 +281,20 @@ class _Reader:
                 if restriction := self.restriction(alternatives, source):
                     (term.domains if side == "domain" else term.ranges).append(restriction)
 
+    def read_local_ranges(self) -> None:
+        graph = self.graph
+        fillers = {node: filler for node, filler, _ in graph.stated(OWL + "allValuesFrom")}
+        axioms = graph.stated(RDFS + "subClassOf", OWL + "equivalentClass") if fillers else ()
+        for owner, expression, source in axioms:
+            for node in self.operands(expression, OWL + "intersectionOf"):
+                if isinstance(node, str) and node in fillers and not is_blank(owner):
+                    allowed = self.restriction([fillers[node]], source)
+                    for iri in graph.objects(node, OWL + "onProperty"):
+                        if allowed and isinstance(iri, str):
+                            self.use_class(owner, source)
+                            term = self.use_property(iri, source)
+                            term.local_ranges.append(LocalRange(owner, allowed))
+
     def restriction(self, alternatives: list[Node], source: int) -> Restriction | None:
         """None where an alternative is too wide or too intricate to rule anything out."""
         restriction = Restriction([], [], self.derived[source])
@@ -280,11 +322,14 @@ class _Reader:
         custom = RDFS + "Datatype" in self.graph.objects(iri, RDF + "type")
         return iri if custom or iri.startswith(XSD) else None
 
-    def named(self, expression: Node, operator: str) -> list[str]:
-        """The IRIs that a class expression joins with one operator, however it nests."""
-        nodes = reachable(
+    def operands(self, expression: Node, operator: str) -> list[Node]:
+        """A class expression, and all that it joins with one operator, however it nests."""
+        return reachable(
             [expression], lambda node: self.graph.listed(node, operator) if is_blank(node) else []
         )
+
+    def named(self, expression: Node, operator: str) -> list[str]:
+        nodes = self.operands(expression, operator)
         return [node for node in nodes if isinstance(node, str) and not is_blank(node)]
 
     def read_labels(self) -> None:
@@ -310,6 +355,19 @@ class _Reader:
             if not other.startswith(iri.removesuffix(local_name(iri))):
                 for term in self.terms_at(other):
                     term.declared &= bool(term.labels or term.parents)
+
+    def settle_identities(self, terms: Mapping[str, Term]) -> None:
+        """A term is the same as its replacement, and as its twin under schema.org's other IRI."""
+        secure, plain = SCHEMAS
+        for iri, term in terms.items():
+            own = term.declared and term.rank != DERIVED
+            term.home = self.homes.get(iri, term.rank) if own else term.rank
+            term.deprecated = iri in self.graph.deprecated
+            twin = secure + iri.removeprefix(plain) if iri.startswith(plain) else None
+            for other, source in (twin, 0), (self.graph.deprecated.get(iri), term.home):
+                if other and other in terms:
+                    term.equivalents.setdefault(other, source)
+                    terms[other].equivalents.setdefault(iri, source)
 
     def terms_at(self, iri: str) -> list[Term]:
         return [term for term in (self.classes.get(iri), self.properties.get(iri)) if term]

@@ -94,6 +94,12 @@ def forbidden(mentions: Mentions) -> tuple[Ints, Ints]:
     return rows, never.classes[found]
 
 
+def _is_barred(mentions: Mentions) -> Flags:
+    """Which mentions have a type that a `never` rule forbids."""
+    rows, classes = forbidden(mentions)
+    return np.bincount(rows, classes == mentions.type[rows], len(mentions)) > 0
+
+
 def apply(
     mentions: Mentions, type_beliefs: Floats, sureness: Floats, *, nesting: bool, given: bool
 ) -> tuple[Mentions, Floats, Floats]:
@@ -124,6 +130,9 @@ def apply(
     ruled.type[rows], ruled.ruled[rows] = classes[best], backed[np.arange(len(rows)), best]
     known = likeness[best] >= 0
     ruled.likeness[rows[known]] = likeness[best][known]
+    # A thing may have several classes: one that the model never saw adds to the model's own.
+    both = rows[~known & (belief >= _BELIEVED) & ~_is_barred(mentions)[rows]]
+    ruled.type[both] = knowledge.schema.also_trained(ruled.type[both], mentions.type[both])
     sureness, type_beliefs = sureness.copy(), type_beliefs.copy()
     sureness[rows] = shares.max(axis=1)
     type_beliefs[rows] = shares @ (likeness[:, None] == np.arange(type_beliefs.shape[1]))

@@ -49,7 +49,7 @@ def test_a_faulty_rule_is_reported_and_stops_extraction(turtle, know, body, word
         (":p rdfs:range xsd:Date .", "write xsd:date"),
         (":o owl:imports other:gone .", "is not loaded"),
         (":C rdfs:subClassOf :A, :B . :A owl:disjointWith :B .", "nothing can be of class C"),
-        (":p rdfs:domain :A, :B .", "owl:unionOf"),
+        (":p rdfs:domain :A, :B . :A owl:disjointWith :B .", "owl:unionOf"),
         (":p a owl:SymmetricProperty ; rdfs:domain :A ; rdfs:range :B .", "is symmetric"),
         (":p a owl:FunctionalProperty, owl:TransitiveProperty .", "can add nothing"),
         (':a rdfs:label "Ada" .', "never looked for"),

@@ -69,4 +69,4 @@ def test_a_missing_file_is_named(tmp_path):
 def test_a_given_file_replaces_the_stored_one_of_the_same_identity(turtle):
     stored = [turtle(":o a owl:Ontology .", "old.ttl"), turtle("", "a.ttl"), turtle("", "b.ttl")]
     given = [turtle(":o a owl:Ontology .", "new.ttl"), turtle(":A a owl:Class .", "a.ttl")]
-    assert combine(stored, given) == [stored[2], *given]
+    assert combine(stored, given) == [*given, stored[2]]

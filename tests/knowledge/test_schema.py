@@ -69,7 +69,7 @@ def test_a_derived_ontology_admits_its_corpus_whatever_the_labels(facts):
     assert len(reread) == len(classes) + len(properties)
 
 
-def test_domains_are_inherited_swapped_and_intersected(know):
+def test_domains_are_inherited_swapped_and_combined(know):
     schema = know("""
         :Person rdfs:subClassOf :Agent, [ a owl:Restriction ] . :Firm rdfs:subClassOf :Agent .
         :Chef rdfs:subClassOf :Person . :worksFor rdfs:domain :Person ; rdfs:range :Firm .
@@ -81,7 +81,7 @@ def test_domains_are_inherited_swapped_and_intersected(know):
     assert admits(schema, "Firm", "employs", "Chef")
     assert not admits(schema, "Chef", "employs", "Firm")
     assert admits(schema, "Firm", "likes", "Chef")
-    assert not admits(schema, "Person", "both", None)
+    assert admits(schema, "Person", "both", None) and admits(schema, "Firm", "both", None)
     assert schema.parents("Chef") == [EX + "Person", EX + "Agent"]
 
 
@@ -128,5 +128,5 @@ def test_published_ontologies_load_alone_and_together(shared):
     assert admits(schema, "person", "worksFor", "Corporation")
     assert not admits(schema, "Organization", "worksFor", "person")
     joint = Knowledge(list(files.values())).schema
-    assert len(set(joint.classes)) == len(joint.classes) > 1500
+    assert len(set(joint.class_terms.names)) == len(joint.class_terms.names) > 1500
     assert joint.admits(np.arange(len(joint.properties)), -1, -1).all()
