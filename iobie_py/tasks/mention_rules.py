@@ -133,6 +133,9 @@ def apply(
     # A thing may have several classes: one that the model never saw adds to the model's own.
     both = rows[~known & (belief >= _BELIEVED) & ~_is_barred(mentions)[rows]]
     ruled.type[both] = knowledge.schema.also_trained(ruled.type[both], mentions.type[both])
+    # Where the model saw no mention, its type is a guess that would only mislead coreference.
+    unseen = rows[~known & (belief < _BELIEVED)]
+    ruled.likeness[np.intersect1d(unseen, votes.row[votes.kind == NAME])] = -1
     sureness, type_beliefs = sureness.copy(), type_beliefs.copy()
     sureness[rows] = shares.max(axis=1)
     type_beliefs[rows] = shares @ (likeness[:, None] == np.arange(type_beliefs.shape[1]))
