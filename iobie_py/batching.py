@@ -8,6 +8,7 @@ from typing import get_args
 from iobie_py.document import Document, Given
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats import checked
+from iobie_py.preprocess.language import foreign_language
 
 _BATCH_CHARACTERS = 200_000
 
@@ -46,6 +47,25 @@ def batches(documents: Iterable[str | Document]) -> Iterator[list[Document]]:
             batch, size = [], 0
     if batch:
         yield batch
+
+
+def in_language(
+    documents: Iterable[Document],
+    language: str,
+    leave_out: Callable[[CorpusError], None] | None = None,
+) -> Iterator[Document]:
+    """The documents that a model of the language can read. Others raise, or go to `leave_out`."""
+    for document in documents:
+        if language != "en" or not (found := foreign_language(document.text)):
+            yield document
+            continue
+        error = CorpusError(
+            f"the document {document.id!r} is not in English, as the model is (it may be {found!r})",
+            f"translate it, or use a model trained with --lang {found}",
+        )
+        if leave_out is None:
+            raise error
+        leave_out(error)
 
 
 def with_given(

@@ -4,16 +4,22 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from iobie_py.arrays import Ints, join
+from iobie_py.arrays import Flags, Ints, join
 from iobie_py.knowledge.hierarchy import Hierarchy
 from iobie_py.knowledge.hits import Bound, ClassHits, Row, SpanHits
 from iobie_py.knowledge.phrases import PhraseIndex, normalise
 from iobie_py.knowledge.syntax import ARTICLES, QUOTES, Words, phrase_beside
+from iobie_py.preprocess.keys import among
 from iobie_py.preprocess.tokens import TokenTable
 
 _AFTER_CUE = ARTICLES | QUOTES | {":", "."}
 _BEFORE_CUE = QUOTES | {","}
 _MOST_SKIPPED = 2
+_DEICTIC = "last next this that each every"
+_PERIODS = (
+    "day night morning evening week weekend month quarter year season spring summer autumn winter"
+)
+_DAYS = "today tonight yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday"
 
 
 class Cues:
@@ -37,6 +43,9 @@ class Cues:
             ]
         )
         rows, found = join(np.concatenate([first, -1 - end]), edges.row)
+        nameable = ~(_is_pronoun_or_time(tokens)[first] & _is_pronoun_or_time(tokens)[end - 1])
+        kept = np.tile(nameable, 2)[rows]
+        rows, found = rows[kept], found[kept]
         against = self._on_spans(tokens, first, end, weighted=True)
         return ClassHits(
             np.concatenate([rows % max(len(first), 1), against.row]),
@@ -46,11 +55,13 @@ class Cues:
         )
 
     def spans(self, tokens: TokenTable) -> SpanHits:
-        words = Words(tokens)
+        if not self._cues:
+            return SpanHits.of([])
+        words, barred = Words(tokens), _is_pronoun_or_time(tokens)
         found = {
             (*span, bound.position): bound
             for bound, step, reach in self._cue_edges(tokens)
-            if not bound.weight <= 0 and (span := phrase_beside(words, reach[-1], step))
+            if not bound.weight <= 0 and (span := phrase_beside(words, reach[-1], step, barred))
         }
         return SpanHits.of(
             [(*key[:2], found[key].target, key[2], found[key].weight) for key in sorted(found)]
@@ -81,13 +92,23 @@ class Cues:
     def _never_spans(self, tokens: TokenTable, weighted: bool) -> Iterator[Row]:
         words = Words(tokens)
         for first, end, bound in _occurrences(self._never_index, self._nevers, tokens):
-            text, spelling = normalise(tokens.text(first, end)), normalise(bound.rule.text)
+            text, spelling = normalise(tokens.name(first, end)), normalise(bound.rule.text)
             opening = tokens.opens_sentence[first] and text == spelling[0].upper() + spelling[1:]
             if (bound.rule.weight is not None) == weighted and (text == spelling or opening):
                 article = not tokens.opens_sentence[first] and words[first - 1].lower in ARTICLES
                 for start in range(first - int(article), first + 1):
                     for class_id in self._hierarchy.descendants[bound.target]:
                         yield start, end, class_id, bound.position, bound.weight
+
+
+def _is_pronoun_or_time(tokens: TokenTable) -> Flags:
+    """The tokens of pronouns, and of phrases such as "last year" and "two days ago"."""
+    lower, period = tokens["lower"], among(tokens["lemma"], *_PERIODS.split())
+    day = among(lower, *_DAYS.split())
+    opener = among(lower, *_DEICTIC.split()) & np.roll(period | day, -1)
+    counted = period & np.roll(among(lower, "ago", "later", "earlier"), -1)
+    time = day | opener | np.roll(opener, 1) | counted | np.roll(counted, -1)
+    return np.asarray(time | (tokens["pronoun"] != 0))
 
 
 def _occurrences(

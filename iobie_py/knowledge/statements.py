@@ -11,7 +11,6 @@ from iobie_py.knowledge.clauses import Clauses
 from iobie_py.knowledge.hits import Bound, in_language
 from iobie_py.knowledge.phrases import fold
 from iobie_py.knowledge.syntax import ARTICLES, Words, tree_of
-from iobie_py.knowledge.terms import reachable
 from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -140,10 +139,6 @@ class StatementFinder:
             return None
         top = next((m for m in members if self.tree.head_of(m) not in members), members[0])
         left = Slot([self.clauses.subjects(self._predicate(top))], token, -1)
-        if self.words[token].tag == "NNS" and self.words[max(token - 1, 0)].lower == "and":
-            # In "Acme is based in Oslo and supplies Globex", the parser may see a noun.
-            root = reachable([token], lambda below: [self.tree.head_of(below)])[-1]
-            left.parsed.append(self.tree.children(root, "nsubj"))
         edge, step = (in_text[-1] + 1, 1) if in_text else (token, 0)
         if trigger.copular and self.tree.role_of(token) == "cop":
             complement = self.tree.head_of(token)
@@ -153,6 +148,8 @@ class StatementFinder:
         if is_verb and (trigger.marker is None or (trigger.marker == "by" and trigger.participle)):
             return self._by_voice(trigger, top, members, left)
         marker = trigger.marker or "of"
+        if trigger.marker is None and self._may_be_verb(top):
+            return None
         objects = [found for member in members for found in self.clauses.obliques(member, marker)]
         if is_verb and trigger.participle and len(members) == 1:
             # "founded in" is said of what was founded, "joined in" of who joined.
@@ -168,6 +165,14 @@ class StatementFinder:
         before = range(max(token - 2, self.tokens.sentence_start[token]), token)
         words = [self.words[place].lower for place in before if self.words[place].word != "-"]
         return bool(words) and words[-1] in _DEPUTIES and not self.clauses.is_verb(token)
+
+    def _may_be_verb(self, noun: int) -> bool:
+        """Read as a noun and as a verb, "Acme funds Globex" says opposite things."""
+        word = self.words[noun]
+        homograph = word.tag == "NNS" and word.lemma in lexicon(self.tokens.language).senses.get(
+            "v", ()
+        )
+        return homograph and not self.tree.children(noun, "nmod", "poss")
 
     def _by_voice(
         self, trigger: Trigger, verb: int, members: list[int], left: Slot

@@ -102,7 +102,9 @@ def tree_of(tokens: TokenTable) -> Tree:
     return cast(Tree, tokens.memo[Tree])
 
 
-def phrase_beside(words: Words, edge: int, step: int) -> tuple[int, int] | None:
+def phrase_beside(
+    words: Words, edge: int, step: int, barred: Flags | None = None
+) -> tuple[int, int] | None:
     """The name, else the noun chunk, that starts at `edge` (step 1) or ends there (step -1)."""
     tokens = words.tokens
     origin = edge if step > 0 else edge - 1
@@ -116,7 +118,7 @@ def phrase_beside(words: Words, edge: int, step: int) -> tuple[int, int] | None:
         word = words[token]
         joins = word.word in _JOINERS or (word.word.isdecimal() and step > 0)
         fits = _is_name(words, token) if named else word.pos in _CHUNK_PARTS
-        if not (fits or (joins and run)):
+        if not (fits or (joins and run)) or (barred is not None and barred[token]):
             break
         run.append(token)
     if not run and not words[origin].pos and words[origin].word.isalnum():

@@ -11,7 +11,7 @@ from iobie_py.knowledge.clauses import RELATIVE_PRONOUNS
 from iobie_py.knowledge.denial import unasserted
 from iobie_py.knowledge.gazetteer import function_words
 from iobie_py.knowledge.hits import Bound, SpanHits, TriggerHits
-from iobie_py.knowledge.literals import find_values, has_shape
+from iobie_py.knowledge.literals import find_values, has_shape, value_spans
 from iobie_py.knowledge.schema import Schema
 from iobie_py.knowledge.statements import Slot, Statement, StatementFinder
 from iobie_py.knowledge.syntax import ARTICLES, QUOTES, phrase_beside
@@ -96,7 +96,7 @@ class Triggers:
         schema = self._schema
         if not schema.admits_one(property_id, -1, classes[row]):
             return False
-        text = tokens.text(first[row], end[row])
+        text = tokens.name(first[row], end[row])
         return not schema.takes_literal(property_id, classes[row]) or any(
             not has_shape(datatype) or find_values(text, datatype)
             for datatype in schema.datatypes[property_id]
@@ -113,12 +113,8 @@ def _values_near(
         tokens.sentence_end[statement.predicate],
     )
     shaped = [datatype for datatype in datatypes if has_shape(datatype)]
-    spans = [
-        span for datatype in shaped for span in find_values(tokens.text(opening, limit), datatype)
-    ]
-    start, end = np.array(spans, np.int64).reshape(-1, 2).T + tokens.start[opening]
-    first, stop = tokens.covering(np.full(len(spans), tokens.document[opening]), start, end)
-    yield from zip(first.tolist(), stop.tolist(), strict=True)
+    spans = value_spans(tokens, opening, limit, shaped)
+    yield from spans
     if len(shaped) == len(datatypes) or spans or slot.step <= 0 or slot.edge >= limit:
         return
     following = [finder.words[token].lower for token in range(slot.edge, limit)]

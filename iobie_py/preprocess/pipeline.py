@@ -15,6 +15,7 @@ from thinc.api import NumpyOps, get_current_ops, set_current_ops
 from iobie_py.arrays import Ints
 from iobie_py.document import Document
 from iobie_py.errors import SettingsError
+from iobie_py.preprocess.homographs import with_verbs_restored
 from iobie_py.preprocess.keys import scramble
 from iobie_py.preprocess.lexemes import Lexeme, describe
 from iobie_py.preprocess.lexicon import lexicon
@@ -58,7 +59,7 @@ class Preprocessor:
         ]
         dep_keys, dep_index = np.unique(dep, return_inverse=True)
         counts = [len(start) for _, start, _ in segmented]
-        return TokenTable(
+        tokens = TokenTable(
             language=str(nlp.lang),
             texts=[document.text for document in documents],
             document=np.repeat(np.arange(len(documents)), counts),
@@ -74,6 +75,8 @@ class Preprocessor:
                 -1, len(Lexeme._fields)
             ),
         )
+        parsed_english = nlp.lang == "en" and "parser" in nlp.pipe_names
+        return with_verbs_restored(nlp, tokens) if parsed_english else tokens
 
 
 def _joined(parts: list[Ints]) -> Ints:

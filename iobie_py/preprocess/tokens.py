@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints, Keys, Values, run_starts
+from iobie_py.preprocess.cleaning import clean_name
 from iobie_py.preprocess.keys import keys
 from iobie_py.preprocess.lexemes import Lexeme
 
@@ -56,6 +57,10 @@ class TokenTable:
     def text(self, first: int, end: int) -> str:
         """The user's own characters under a run of tokens."""
         return self.texts[int(self.document[first])][self.start[first] : self.end[end - 1]]
+
+    def name(self, first: int, end: int) -> str:
+        """The same as the model reads it: on one line, without invisible characters or markup."""
+        return clean_name(self.text(first, end))
 
     def covering(self, document: Ints, start: Ints, end: Ints) -> tuple[Ints, Ints]:
         """The first token and end token under spans of characters; equal where there is none."""

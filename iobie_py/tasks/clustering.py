@@ -12,6 +12,8 @@ from iobie_py.templates.tables import Links, Mentions
 # "New Mexico" is not Mexico.
 _APART = "new north south east west northern southern eastern western upper lower little jr. sr."
 _SET_APART = set(keys(*_APART.split()).tolist())
+_MR, _MRS, _MALE_NAME, _FEMALE_NAME = 1, 2, 4, 8
+_OPPOSED = _MR | _MRS, _MR | _FEMALE_NAME, _MRS | _MALE_NAME
 
 
 def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
@@ -24,6 +26,7 @@ def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
     leader = np.where(identities < 0, np.arange(len(mentions)), identities).tolist()
     names = _names(mentions)
     named = list(map(bool, names))
+    genders = _genders(mentions)
     resolved = [False] * len(mentions)
     present = np.unique(mentions.type)
     constrained = schema.disjoint(present[:, None], present).any()
@@ -53,12 +56,16 @@ def cluster(mentions: Mentions, links: Links, *, one_antecedent: bool) -> Ints:
             continue
         if first != second and _rival_names(names[first], names[second], named[a] and named[b]):
             continue
+        both = genders[first] | genders[second]
+        if first != second and any(both & pair == pair for pair in _OPPOSED):
+            continue
         if constrained:
             if clash(classes[first], classes[second]):
                 continue
             classes[first] |= classes[second]
         names[first] = max(names[first], names[second], key=len)
         identity[first] = max(identity[first], identity[second])
+        genders[first] = both
         leader[second] = first
         resolved[b] = True
     entity = np.array(leader, np.int64)
@@ -78,6 +85,18 @@ def _names(mentions: Mentions) -> list[tuple[int, ...]]:
     ):
         names[row] = tuple(words[first:end].tolist())
     return names
+
+
+def _genders(mentions: Mentions) -> list[int]:
+    """For each mention, the bit of its title, or else of its first name."""
+    tokens, first = mentions.tokens, mentions.first
+    word, gender = tokens["word"], tokens["gender"][first]
+    mr, mrs = among(word, "Mr", "Mr."), among(word, "Mrs", "Mrs.", "Ms", "Ms.", "Miss")
+    before = first - ~tokens.opens_sentence[first]
+    full = (mentions.end - first > 1) & among(tokens["pos"][first], "PROPN")
+    signs = [mr[first] | mr[before], mrs[first] | mrs[before]]
+    signs += [full & among(gender, "male"), full & among(gender, "female")]
+    return list(np.select(signs, [_MR, _MRS, _MALE_NAME, _FEMALE_NAME]).tolist())
 
 
 def _rival_names(these: tuple[int, ...], those: tuple[int, ...], direct: bool) -> bool:

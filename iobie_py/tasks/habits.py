@@ -10,6 +10,8 @@ from iobie_py.templates.tables import Links, Mentions
 
 _PLAUSIBLE, _POSSIBLE = 0.08, 0.01
 _ENOUGH, _SURE = 0.5, 0.99
+_KIN = """aunt brother child cousin daughter father granddaughter grandfather grandmother grandson
+    husband marry mother nephew niece parent sister son uncle widow wife"""
 
 
 def with_habits(mentions: Mentions, links: Links) -> Links:
@@ -59,8 +61,14 @@ def _best(eligible: Flags, groups: Ints, merit: Floats) -> Flags:
 
 
 def _introduced(mentions: Mentions, a: Ints, b: Ints) -> Flags:
-    """A full name that follows a bare surname is that of a relative."""
+    """A full name after a bare surname is that of a relative, if it comes in the same sentence or
+    in one that speaks of kin, or if the surname has had a full name already."""
     lower, size = mentions.tokens["lower"], mentions.end - mentions.first
     person = mentions.spans.knowledge.schema.is_person[mentions.type]
     same_end = lower[mentions.end[a] - 1] == lower[mentions.end[b] - 1]
-    return np.asarray(person[a] & person[b] & (size[a] == 1) & (size[b] > 1) & same_end)
+    fuller = person[a] & person[b] & same_end
+    has_full_name = np.isin(a, b[fuller & (size[a] > 1)])
+    kin = mentions.tokens.sentence[among(mentions.tokens["lemma"], *_KIN.split())]
+    sentence = mentions.sentence
+    relative = has_full_name | (sentence[a] == sentence[b]) | np.isin(sentence[b], kin)
+    return np.asarray(fuller & (size[a] == 1) & (size[b] > 1) & relative)

@@ -1,0 +1,38 @@
+"""Tell prose in another language from English, lists of names and jargon."""
+
+import regex
+
+_SAMPLE = 1500  # characters, from each of a text's start, middle and end
+_ENGLISH = regex.compile(r"\b(?:[Tt]he|and|that|with|from|this|which|were|have|been|his|[Ss]he)\b")
+_ENGLISH_EVERY = 150  # characters; English prose has such a word about every 50
+_QUOTATION = regex.compile(r'"[^"]*"|“[^“”]*”')
+_PHRASE = regex.compile(r"[^,;:|\t\n()]+")
+_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|[\p{L}\p{M}]+")
+_SENTENCE_END = regex.compile(r"[\p{L}\p{M}\d][.!?](?:\s|$)|[。؟।]|\p{Thai}")
+_FEWEST_WORDS, _SHORTEST_PHRASE = 12, 5
+
+
+def foreign_language(text: str) -> str | None:
+    """The code of the text's language, if most of it is prose that is not English."""
+    if len(text) > 3 * _SAMPLE:
+        text = "\n".join([text[:_SAMPLE], text[len(text) // 2 :][:_SAMPLE], text[-_SAMPLE:]])
+    if len(_ENGLISH.findall(text)) * _ENGLISH_EVERY >= len(text):
+        return None
+    text = _QUOTATION.sub(",", text)
+    prose = [word for phrase in _PHRASE.findall(text) for word in _prose_words(phrase)]
+    if len(prose) < max(_FEWEST_WORDS, len(_WORD.findall(text)) / 2):
+        return None
+    if not _SENTENCE_END.search(text):
+        return None
+    import py3langid  # its model takes a moment to load, so only suspects pay for it
+
+    ranked = py3langid.rank(" ".join(word for word in prose if not word[0].isupper()))
+    scores = dict(ranked)
+    # Jargon is nearly as likely in English as in any language.
+    return str(ranked[0][0]) if scores["en"] < 1.15 * ranked[0][1] else None
+
+
+def _prose_words(phrase: str) -> list[str]:
+    words: list[str] = _WORD.findall(phrase)
+    common = sum(not word[0].isupper() for word in words)
+    return words if len(words) >= _SHORTEST_PHRASE and 3 * common > len(words) else []
