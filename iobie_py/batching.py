@@ -60,7 +60,7 @@ def in_language(
             yield document
             continue
         error = CorpusError(
-            f"the document {document.id!r} is not in English, as the model is (it may be {found!r})",
+            f"the document {document.id!r} is not in English (it may be {found!r})",
             f"translate it, or use a model trained with --lang {found}",
         )
         if leave_out is None:

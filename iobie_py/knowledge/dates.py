@@ -95,8 +95,8 @@ _RANGE_FROM_YEAR = re.compile(r"(?<!\d)(\d{4})\s?[-–—]$")
 
 
 def from_range(before: str, words: str, after: str) -> dict[str, str]:
-    """What one end of a range leaves to the other: the era of "100–44 BC", the century of
-    "1901–80"."""
+    """What one end of a range leaves to the other: the era of "100-44 BC", the century of
+    "1901-80"."""
     if words[-1:].isdecimal() and _RANGE_TO_BC.match(after):
         return {"bc": "bc"} | ({"year": words} if words.isdecimal() else {})
     opening = _RANGE_FROM_YEAR.search(before)

@@ -96,7 +96,7 @@ def typed_value(
     """The value and datatype that a text stands for; its words and None where that is unclear.
 
     With a `span`, only that part is the value, and the rest is its context: "1303" is a year BC in
-    "1303–1213 BC".
+    "1303-1213 BC".
     """
     start, end = span or (0, len(text))
     words = clean_name(text[start:end])

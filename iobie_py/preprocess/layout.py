@@ -25,6 +25,7 @@ _UNFINISHED = re.compile(r"(?:[,&(]|\w[-–—]|['’]s|\b(?:Mrs?|Ms|Dr|Prof|St|
 # Headlines leave out auxiliaries and pronouns, and seldom end in a past tense.
 _PROSE = re.compile(r"\b(?:was|were|had|has|have|been|[Ss]?[Hh]e|who|which)\b|\b[a-z]+ed$")
 _CLAUSE = re.compile(r"(?:[A-Z]\S* )+(?:is|are|was|were|has|have|had|will|said|[a-z]+ed)\b")
+_LEGAL_FORM = re.compile(r"(?i)(?:ltd|inc|corp|llc|plc|gmbh|jr|sr)\b")
 _WIDEST = 160  # characters; longer lines were not wrapped
 _RAGGED = 0.8  # of the longest line, which a full line reaches in a proportional font
 _WIDE = 45
@@ -82,9 +83,9 @@ def _openings(lines: list[str], stop_words: Set[str]) -> list[bool]:
         room = len(line.rstrip()) + 1 + len(following.split(None, 1)[0])
         full = width <= _WIDEST and room > (width * _RAGGED if width > _WIDE else width)
         line, following = line.strip(), following.strip()
-        if marked[number] and (items > 1 or not full or line.endswith(":")):
-            opens.append(True)
-        elif rows[number - 1] and rows[number]:
+        if (marked[number] and (items > 1 or not full or line.endswith(":"))) or (
+            rows[number - 1] and rows[number]
+        ):
             opens.append(True)
         elif _runs_on(line, following, stop_words):
             opens.append(False)
@@ -108,6 +109,7 @@ def _runs_on(line: str, following: str, stop_words: Set[str]) -> bool:
     lower_case = following.split(None, 1)[0].lstrip("(\"'“‘")
     return (
         (lower_case[:1].islower() and lower_case.islower())
+        or bool(_LEGAL_FORM.match(following))
         or line.rsplit(None, 1)[-1] in stop_words
         or bool(_UNFINISHED.search(line[-6:]))
     )

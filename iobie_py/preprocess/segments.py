@@ -21,7 +21,7 @@ from iobie_py.preprocess.layout import BREAK, with_breaks
 _PIECE = re.compile(r".{1,5000}\Z|.{2500,5000}[a-z]{3}[.!?] |.{1,5000} |.{5000}")
 _MAX_GIVEN_TOKENS = 1000
 _LONG_SENTENCE = 80  # tokens
-# spaCy leaves these dashes in a word: "1901–1980", and "Ada -who left".
+# spaCy leaves a long dash between digits in one token, and a hyphen in "Ada -who left".
 _DASH = re.compile(r"[-–—](?:(?<=\d[–—])(?=\d)|(?<= -)(?=[^\W\d_]{2}))")
 # Its time is quadratic in the length of a word, and of the punctuation at a word's edges.
 _LONGEST_WORD = 256

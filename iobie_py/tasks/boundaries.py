@@ -54,5 +54,7 @@ def _inverted(tokens: TokenTable, names: Ints) -> Iterator[tuple[int, int]]:
         opens = tokens.opens_sentence[first] or words[first - 1].word in (":", ";")
         closes = after == tokens.sentence_end[first] or words[after].word in (";", "(")
         personal = given.case == "title" and given.gender and given.supersense != "noun.location"
-        if opens and closes and personal and not words[first].gender:
+        # Two first names are two people, unless a label in the singular announces one.
+        labelled = opens and not tokens.opens_sentence[first] and words[first - 2].tag == "NN"
+        if opens and closes and personal and (labelled or not words[first].gender):
             yield first, after

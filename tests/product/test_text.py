@@ -38,7 +38,7 @@ def test_noise_changes_nothing(english, insertions):
         "- {}\n- {}",
         "{}\t{}",
         "| {} | {} |",
-        "Award for {}\n{} was born in a small town by the sea.",
+        "An interview with {}\n{} was born in a small town by the sea.",
         "{} -who married {}- was born here.",
         "{}\n" + "=" * 10_000 + "\n{}",
     ],
