@@ -24,7 +24,8 @@ def foreign_language(text: str) -> str | None:
         return None
     if not _SENTENCE_END.search(text):
         return None
-    import py3langid  # its model takes a moment to load, so only suspects pay for it
+    # Its model takes a moment to load, so only suspects pay for it.
+    import py3langid  # type: ignore[import-untyped]
 
     ranked = py3langid.rank(" ".join(word for word in prose if not word[0].isupper()))
     scores = dict(ranked)

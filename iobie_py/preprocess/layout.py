@@ -47,7 +47,7 @@ def _as_break(match: re.Match[str]) -> str:
 def _paragraph(text: str, stop_words: Set[str]) -> str:
     found = [line for line in _LINE.finditer(text) if line[0].strip()]
     lines = [line[0] for line in found]
-    parts, reached = [], 0
+    parts, reached = list[str](), 0
     for line, opens in zip(found, _openings(lines, stop_words), strict=False):
         gap, words = text[reached : line.start()], _CELL_EDGE.sub(_cell_edge, line[0])
         if opens and (bullet := _BULLET.match(words)):
