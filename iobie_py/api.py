@@ -1,7 +1,6 @@
 """The public functions that span several parts of the package."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 from iobie_py import export
@@ -13,11 +12,12 @@ from iobie_py.explanation import explain
 from iobie_py.formats.dropping import check_dropped, types_in, without_types
 from iobie_py.formats.reading import several
 from iobie_py.knowledge import Knowledge
-from iobie_py.model import Model, Options
+from iobie_py.model import Model
 from iobie_py.parallel import Jobs
+from iobie_py.pipeline.pipeline import Options
 from iobie_py.tasks.open_relations.rules import as_rules
 from iobie_py.templates.registry import feature
-from iobie_py.training import annotated, train
+from iobie_py.training.train import annotated, train
 
 if TYPE_CHECKING:
     import rdflib
@@ -108,16 +108,14 @@ def by_stage(
     model: Model, documents: Iterable[str | Document], options: Options, jobs: Jobs = 1
 ) -> Iterator[list[Document]]:
     """Each document as each round leaves it, and then as any joint inference does."""
-    drafts, again = tee(model.drafts(documents, options._replace(every_stage=True), jobs))
-    for last, draft in zip(model.settled(drafts, options), again, strict=True):
-        yield [*draft.earlier, last]
+    return model.stages(documents, options._replace(every_stage=True), jobs)
 
 
 def mine_patterns(documents: Iterable[str | Document], model: Model, *, jobs: Jobs = 1) -> str:
     """The documents' open patterns, with their type signatures, as rules in Turtle."""
-    patterns = model.patterns()
-    for draft in model.drafts(documents, model.options(open=True), jobs):
-        patterns.count(draft)
+    patterns = model.pattern_miner()
+    for found in model.open_statements(documents, model.options(open=True), jobs):
+        patterns.count(found)
     return as_rules(patterns)
 
 

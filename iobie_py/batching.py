@@ -3,19 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from itertools import chain, count
-from typing import get_args
 
-from iobie_py.document import Document, Given
-from iobie_py.errors import CorpusError, SettingsError
+from iobie_py.document import Document
+from iobie_py.errors import CorpusError
 from iobie_py.formats import checked
 from iobie_py.preprocess.language import foreign_language
 
 _BATCH_CHARACTERS = 200_000
 
 
-def check_given(documents: Iterable[Document], given: Given | None) -> None:
-    if given not in (None, *get_args(Given)):
-        raise SettingsError(f"{given!r} cannot be given", f"use {', '.join(get_args(Given))}")
+def check_given(documents: Iterable[Document], given: bool) -> None:
     for document in documents if given else ():
         if "mentions" not in document.layers:
             problem = f"the document {document.id!r} has no annotated mentions to take as given"
@@ -69,7 +66,7 @@ def in_language(
 
 
 def with_given(
-    documents: Iterable[Document], given: Given | None, leave_out: Callable[[CorpusError], None]
+    documents: Iterable[Document], given: bool, leave_out: Callable[[CorpusError], None]
 ) -> Iterator[Document]:
     """The documents that have what is to be given."""
     none_yet = True

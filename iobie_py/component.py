@@ -55,6 +55,7 @@ def _declare_relations() -> None:
 
 def _annotated(doc: Doc, found: "Document") -> Doc:
     """A mention that starts or ends inside one of the Doc's tokens takes the whole token."""
+    found = found.with_anaphors()
     entities, spans = {entity.id: entity for entity in found.entities}, []
     chains: dict[str | None, list[Span]] = defaultdict(list)
     for mention in found.mentions:

@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 Span = tuple[int, int]
 Layer = Literal["mentions", "coreference", "relations", "links"]
@@ -27,6 +28,7 @@ class Mention(Struct, omit_defaults=True, gc=False):
     confidence: float | None = None
     fragments: list[Span] | None = None
     page: int | None = None
+    weight: float = 1.0  # as a label for training: how far it can be trusted, up to 1
 
     @property
     def span(self) -> Span:
@@ -49,6 +51,7 @@ class Relation(Struct, omit_defaults=True, gc=False):
 
     `mentions` indexes the subject and object mentions that state it, and `premises` the
     relations from which it was inferred. The `type` of an `open` relation is the text's own words.
+    `spans` stands in for `mentions` where a pronoun states it that is not among the mentions.
     """
 
     type: str
@@ -59,6 +62,22 @@ class Relation(Struct, omit_defaults=True, gc=False):
     inferred: bool = False
     premises: list[int] | None = None
     open: bool = False
+    spans: tuple[Span, Span] | None = None
+    weight: float = 1.0  # as a label for training: how far it can be trusted, up to 1
+
+
+class Judged(Struct, omit_defaults=True, gc=False):
+    """A part of a layer that was annotated in full: what it lacks there is not true.
+
+    It may be narrowed to a `span` of the text, to some `types` of mention or relation, and to the
+    relations of one `pair` of entities. `weight` is the share of true items that were annotated.
+    """
+
+    layer: Literal["mentions", "relations"]
+    span: Span | None = None
+    types: list[str] | None = None
+    pair: tuple[str, str] | None = None
+    weight: float = 1.0
 
 
 @dataclasses.dataclass(eq=False)
@@ -81,7 +100,8 @@ class Origin(NamedTuple):
 class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
     """A text and what is known about it. A layer missing from `layers` is unknown, not empty.
 
-    `pages` holds the offset at which each page starts.
+    `pages` holds the offset at which each page starts. With `judged`, the annotation is partial:
+    outside those regions, a mention or relation that is not listed may still be true.
     """
 
     id: str = ""
@@ -94,6 +114,39 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
     mentions: list[Mention] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
+    judged: list[Judged] | None = None
+    rejected_mentions: list[Mention] = field(default_factory=list)
+    rejected_relations: list[Relation] = field(default_factory=list)
+
+    def with_anaphors(self) -> "Document":
+        """With a mention for the words in each relation's `spans`, after the other mentions."""
+        if not any(relation.spans for relation in self.relations):
+            return self
+        mentions, types = list(self.mentions), {e.id: e.type for e in self.entities}
+        rows = {(m.span, m.entity): row for row, m in enumerate(mentions)}
+
+        def row(span: Span, entity: str) -> int:
+            if rows.setdefault((span, entity), len(mentions)) == len(mentions):
+                mentions.append(Mention(*span, types.get(entity), entity))
+            return rows[span, entity]
+
+        relations = [
+            replace(r, mentions=(row(r.spans[0], r.subject), row(r.spans[1], r.object)), spans=None)
+            if r.spans
+            else r
+            for r in self.relations
+        ]
+        return replace(self, mentions=mentions, relations=relations)
+
+    def unannotated(self) -> "Document":
+        return Document(
+            id=self.id,
+            text=self.text,
+            meta=self.meta,
+            tokens=self.tokens,
+            sentences=self.sentences,
+            pages=self.pages,
+        )
 
     @cached_property
     def origin(self) -> Origin | None:

@@ -8,27 +8,28 @@ the row does no better than the first row of its feature set.
 """
 
 import argparse
+import dataclasses
 import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from figures import SPLITS, Figures, table
+from iobie_py.inference.graph import build_graphs
+from iobie_py.inference.joint import marginals
 from msgspec.structs import replace
 
 from iobie_py import Document, Model
 from iobie_py.evaluation import score
 from iobie_py.evaluation.items import Items
-from iobie_py.inference.graph import build_graphs
-from iobie_py.inference.joint import marginals
 
 RESAMPLES = 2000
 
 
 def with_joint(model: Model, **settings: Any) -> Model:
-    features = model.recipe.features
+    features = model.config.features
     features = replace(features, joint=replace(features.joint, **settings))
-    return Model(replace(model.recipe, features=features), model.parameters)
+    return Model(dataclasses.replace(model.data, config=replace(model.config, features=features)))
 
 
 def counts(gold: Document, found: Document) -> list[tuple[float, ...]]:
@@ -75,7 +76,7 @@ def compare(gold: list[Document], systems: dict[str, tuple[Model, str]]) -> list
 def sparsity(model: Model, gold: list[Document]) -> float:
     """How many times longer dense propagation takes, at its best of five."""
     *_, (view, _) = model.iterate(gold, model.options(given="boundaries", inference="rounds"))
-    settings, learned = model.recipe.features.joint, model.parameters[-1]
+    settings, learned = model.config.features.joint, model.parameters[-1]
     [graph] = build_graphs([view], learned, settings)
 
     def seconds(threshold: float) -> float:

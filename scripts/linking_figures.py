@@ -9,6 +9,7 @@ the paragraphs of earlier samples.
 """
 
 import argparse
+import dataclasses
 import html
 import json
 import random
@@ -151,9 +152,11 @@ def ablations(figures: Figures) -> None:
     (documents, labelled), bundled, rows, complete = biographies(figures), load(), [], None
     for name, settings in ABLATIONS.items():
         features = replace(
-            bundled.recipe.features, open=replace(bundled.recipe.features.open, **settings)
+            bundled.config.features, open=replace(bundled.config.features.open, **settings)
         )
-        model = Model(replace(bundled.recipe, features=features), bundled.parameters)
+        model = Model(
+            dataclasses.replace(bundled.data, config=replace(bundled.config, features=features))
+        )
         facts, arguments = open_facts(list(model.extract(documents, open=True))), defaultdict(list)
         complete = complete or facts
         for document, _, *spans in facts:

@@ -38,7 +38,7 @@ def init(
     from iobie_py.model import load
     from iobie_py.output import atomic_output
     from iobie_py.preprocess.pipeline import Preprocessor
-    from iobie_py.training import annotated
+    from iobie_py.training.train import annotated
 
     if rules if open else model:
         raise SettingsError("-m goes with --open, and --rules without it", "leave one of them out")

@@ -78,7 +78,7 @@ def extract(
         report_gaps(extractor.knowledge.schema)
     choices = extractor.options(rounds, given, inference, min_confidence, open)
     reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
-    documents = with_given(read_anywhere(inputs, reader), given, leave_out)
+    documents = with_given(read_anywhere(inputs, reader), bool(given), leave_out)
     documents = _noting_absent(export.meta, documents)
     sources = [*map(Path, inputs), *filter(None, [model]), *(ontology or [])]
     if shards:
@@ -109,7 +109,7 @@ def extract(
         stages = counted(by_stage(extractor, documents, choices, workers), "Documents")
         save_report(stages, output, joint=choices.inference == "joint", inputs=sources)
     else:
-        found = extractor.settled(extractor.drafts(documents, choices, workers), choices)
+        found = extractor.run(documents, choices, workers)
         _write(found, extractor.knowledge.schema, output, sources, target, *export)
     if refused:
         raise CorpusError(

@@ -32,10 +32,11 @@ def train(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model, and print each round's scores."""
-    from iobie_py import api, training
+    from iobie_py import api
     from iobie_py.cli import console, tables
     from iobie_py.formats import Reader
     from iobie_py.output import atomic_output
+    from iobie_py.training import train as training
 
     if output == options.STANDARD_STREAM:
         raise SettingsError("a model cannot go to standard output", "give -o a file name")

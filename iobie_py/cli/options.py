@@ -51,7 +51,7 @@ Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Use this Dask cluster in place of --jobs.")
 ]
 Format = Annotated[str | None, Option(help="The input's format, if not the recognised one.")]
-Encoding = Annotated[str | None, Option(help="The input's encoding, if not Unicode.")]
+Encoding = Annotated[str | None, Option(help="The input's encoding, if not UTF-8.")]
 Coreference = Annotated[
     list[str] | None,
     Option(metavar="RELATION", help="A relation that means 'the same entity'; may be repeated."),

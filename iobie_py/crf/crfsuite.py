@@ -4,11 +4,10 @@ import struct
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pycrfsuite
-from numpy.typing import NDArray
 
 from iobie_py.arrays import Flags, Floats, Ints
 
@@ -17,14 +16,13 @@ _RECORD = np.dtype([("kind", "<u4"), ("source", "<u4"), ("label", "<u4"), ("weig
 
 
 class Sequences(NamedTuple):
-    """Labelled chains end to end; position i has `attributes[offsets[i]:offsets[i + 1]]`."""
+    """Labelled chains, end to end."""
 
-    offsets: Ints
-    attributes: NDArray[np.int32]
+    matrix: Any  # sparse, (positions, attributes); a repeated attribute counts as often
     labels: Ints
     starts: Flags
-    attribute_count: int
     label_count: int
+    ruled_out: Floats | None = None  # (positions, labels), where `labels` is not the last word
 
 
 def train_to_file(data: Sequences, parameters: dict[str, float], path: Path) -> None:
@@ -34,11 +32,11 @@ def train_to_file(data: Sequences, parameters: dict[str, float], path: Path) -> 
     # One example of each label: CRFsuite then knows them all, and never meets an empty corpus.
     for label in label_names:
         trainer.append([[str(BIAS)]], [label])
-    names = np.array([b"%d" % number for number in range(data.attribute_count)], object)
-    offsets, labels = data.offsets.tolist(), [label_names[y] for y in data.labels.tolist()]
+    names = np.array([b"%d" % number for number in range(data.matrix.shape[1])], object)
+    offsets, labels = data.matrix.indptr.tolist(), [label_names[y] for y in data.labels.tolist()]
     for first, end in pairwise([*np.flatnonzero(data.starts).tolist(), len(labels)]):
         items = [
-            names[data.attributes[start:stop]].tolist()
+            names[data.matrix.indices[start:stop]].tolist()
             for start, stop in pairwise(offsets[first : end + 1])
         ]
         trainer.append(items, labels[first:end])
@@ -68,4 +66,4 @@ def train(data: Sequences, parameters: dict[str, float]) -> tuple[Floats, Floats
     with TemporaryDirectory() as folder:
         path = Path(folder, "model.crfsuite")
         train_to_file(data, parameters, path)
-        return read_weights(path.read_bytes(), data.attribute_count, data.label_count)
+        return read_weights(path.read_bytes(), data.matrix.shape[1], data.label_count)

@@ -12,8 +12,8 @@ from iobie_py.arrays import Flags, Floats, Ints
 class Lattice:
     """Chains laid end to end. A score of minus infinity rules a label out at that position."""
 
-    scores: Floats  # position x label
-    transitions: Floats  # label x next label
+    scores: Floats  # (positions, labels)
+    transitions: Floats  # (labels, next labels)
     starts: Flags  # the positions that begin a chain
 
     def adjusted(self, votes: Floats) -> "Lattice":
@@ -42,13 +42,38 @@ class Lattice:
         return beta
 
     @cached_property
-    def marginals(self) -> Floats:
-        """The probability of each label at each position."""
+    def _forward(self) -> Floats:
         emit, move = self._potentials
         alpha = emit.copy()
         for rows in self._steps:
             alpha[rows] = _normalised((alpha[rows - 1] @ move) * emit[rows])
-        return _normalised(alpha * self._backward)
+        return alpha
+
+    @cached_property
+    def marginals(self) -> Floats:
+        """The probability of each label at each position, of shape (positions, labels)."""
+        return _normalised(self._forward * self._backward)
+
+    @cached_property
+    def _before(self) -> Floats:
+        """The forward probabilities of the position before each; zeros where a chain begins."""
+        return np.roll(_normalised(self._forward), 1, axis=0) * ~self.starts[:, None]
+
+    @property
+    def log_partition(self) -> float:
+        """The logarithm of the summed potentials of all paths, added up over the chains."""
+        emit, move = self._potentials
+        scales = ((self._before @ move + self.starts[:, None]) * emit) @ np.ones(len(move))
+        shifts = self.scores.max(axis=1).sum() + self.transitions.max() * (~self.starts).sum()
+        return float(np.log(scales).sum() + shifts)
+
+    @property
+    def transition_counts(self) -> Floats:
+        """How often each transition is expected, of shape (labels, next labels)."""
+        emit, move = self._potentials
+        after = emit * self._backward
+        totals = ((self._before @ move) * after) @ np.ones(len(move)) + self.starts
+        return np.asarray(move * (self._before.T @ (after / totals[:, None])))
 
     def following(self, label: int) -> Floats:
         """The probability of each label at each position, given `label` just before it."""

@@ -17,16 +17,15 @@ _NEGLIGIBLE = 0.01
 
 
 class Examples(NamedTuple):
-    matrix: Any  # sparse, row x attribute
-    targets: Flags  # row x label
+    matrix: Any  # sparse, (rows, attributes)
+    targets: Flags  # (rows, labels)
     offset: Floats | None  # scores that the weights add to
     starts: Flags  # where rows exclude one another, the first of each group
+    ruled_out: Floats | None = None  # (rows, labels): how far the other outcome is; else fully
 
 
 def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]:
     """Attribute x label weights, and transitions of zero."""
-    from scipy.special import expit
-
     matrix, targets = data.matrix, data.targets.astype(np.float32)
     label_count = targets.shape[1]
     positives, uses = matrix.T @ targets, matrix.sum(axis=0)[:, None]
@@ -36,12 +35,28 @@ def train(data: Examples, parameters: dict[str, float]) -> tuple[Floats, Floats]
     start = prior if data.offset is None else data.offset.astype(np.float32)
 
     def misfit(scores: Any) -> tuple[float, Any]:
-        errors = expit(scores + start) - targets
-        return -float(np.log(np.maximum(1 - np.abs(errors), 1e-7)).sum(dtype=np.float64)), errors
+        return _misfit(scores + start, targets, data.ruled_out)
 
     weights = minimise(matrix, supported, 0.25 * (positives + uses * rate), misfit, parameters)
     weights[BIAS] += prior
     return weights, np.zeros((label_count, label_count))
+
+
+def loss(data: Examples, weights: Floats) -> float:
+    """The negative log-likelihood of the targets."""
+    scores = data.matrix @ weights + (0 if data.offset is None else data.offset)
+    return _misfit(scores, data.targets, data.ruled_out)[0]
+
+
+def _misfit(scores: Any, targets: Any, ruled_out: Floats | None) -> tuple[float, Any]:
+    from scipy.special import expit
+
+    errors = expit(scores) - targets
+    missed = np.abs(errors)
+    likelihood = np.maximum(1 - (missed if ruled_out is None else ruled_out * missed), 1e-7)
+    if ruled_out is not None:
+        errors = (errors * ruled_out * (1 - missed) / likelihood).astype(np.float32)
+    return -float(np.log(likelihood).sum(dtype=np.float64)), errors
 
 
 def minimise(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, Values
+from iobie_py.crf import logistic, partial
 from iobie_py.crf.crfsuite import BIAS, Sequences
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.logistic import Examples
@@ -17,7 +18,8 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly
 
 class TrainingSet:
     """Rows with a label of -1 are scored but not learned from. `targets`, if any, has the
-    real labels, several to a row. A value seen under `min_count` times cannot be shown to help."""
+    real labels, several to a row, and `ruled_out` makes labels partial. A value seen under
+    `min_count` times cannot be shown to help."""
 
     def __init__(
         self,
@@ -29,10 +31,11 @@ class TrainingSet:
         passages: Ints,
         targets: Flags | None = None,
         offset: Floats | None = None,
+        ruled_out: Floats | None = None,
         min_count: int = 2,
         min_passages: int = 1,
     ) -> None:
-        self.targets, self.offset = targets, offset
+        self.targets, self.offset, self.ruled_out = targets, offset, ruled_out
         self.labels, self.label_count, self.starts = labels, label_count, starts
         # A chain is held out whole.
         self.folds = folds[starts][np.cumsum(starts) - 1]
@@ -59,25 +62,41 @@ class TrainingSet:
         self._passages = passages
         self._matrix = _by_rows(rows, attributes, len(labels), count)
 
-    def without(self, fold: int, max_rows: int = 0) -> Sequences | Examples:
+    def attributes(self, templates: Iterable[str]) -> Flags:
+        """Which attributes are values of these templates."""
+        chosen = np.zeros(self._matrix.shape[1], bool)
+        for first, keys in map(self._vocabulary.__getitem__, templates):
+            chosen[first : first + len(keys)] = True
+        return chosen
+
+    def without(
+        self, fold: int, max_rows: int = 0, hidden: Flags | None = None
+    ) -> Sequences | Examples:
+        """What a fold's model learns from, less any `hidden` attributes."""
         rows = np.flatnonzero((self.folds != fold) & (self.labels >= 0))
         if 0 < max_rows < len(rows):
             # Each fold takes other passages, so that the mean of the folds has seen the most.
             share, passage = max_rows / len(rows), self._passages[rows]
             rows = rows[(passage * _GOLDEN_RATIO + fold * share) % 1 < share]
-        matrix = self._matrix[rows]
-        starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
-        if self.targets is not None:
-            offset = None if self.offset is None else self.offset[rows]
-            return Examples(matrix, self.targets[rows], offset, starts)
-        return Sequences(
-            matrix.indptr,
-            matrix.indices,
-            self.labels[rows],
-            starts,
-            matrix.shape[1],
-            self.label_count,
+        data = self._examples(rows)
+        if hidden is not None:
+            data.matrix.data[hidden[data.matrix.indices]] = 0
+            data.matrix.eliminate_zeros()
+        return data
+
+    def loss(self, fold: int, fit: Fit) -> float:
+        """The negative log-likelihood of the rows that the fold held out."""
+        data = self._examples(np.flatnonzero((self.folds == fold) & (self.labels >= 0)))
+        return (
+            logistic.loss(data, fit[0]) if isinstance(data, Examples) else partial.loss(data, *fit)
         )
+
+    def _examples(self, rows: Ints) -> Sequences | Examples:
+        starts = self.starts[rows] | (np.diff(rows, prepend=-2) > 1)
+        offset, ruled_out = (None if a is None else a[rows] for a in (self.offset, self.ruled_out))
+        if self.targets is not None:
+            return Examples(self._matrix[rows], self.targets[rows], offset, starts, ruled_out)
+        return Sequences(self._matrix[rows], self.labels[rows], starts, self.label_count, ruled_out)
 
     def combine(self, fitted: Sequence[Fit]) -> tuple[Crf, Lattice]:
         """From each fold's state and transition weights: the model, and out-of-fold scores."""

@@ -70,11 +70,14 @@ class TemplateWeights:
             scores[values.rows[first]] += np.add.reduceat(self.of(values.keys), first)
 
 
-@dataclass(frozen=True, eq=False)
 class Crf:
-    bias: Weights
-    transitions: Floats
-    templates: dict[str, TemplateWeights]  # only those that kept a weight
+    """`bias` has shape (labels,), and `transitions` (labels, next labels)."""
+
+    def __init__(
+        self, bias: Weights, transitions: Floats, templates: dict[str, TemplateWeights]
+    ) -> None:
+        self.bias, self.transitions = bias, transitions
+        self.templates = templates  # only those that kept a weight
 
     def lattice(self, features: Iterable[tuple[str, Values]], starts: Flags) -> Lattice:
         scores = np.tile(self.bias, (len(starts), 1))

@@ -1,7 +1,6 @@
 """A stored encoder, and its reading of a batch, which the heads can be asked about at any time."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -12,20 +11,19 @@ from numpy.typing import NDArray
 from iobie_py.arrays import Ints, run_starts
 from iobie_py.encoder.windows import Splitter
 from iobie_py.errors import needing_extra
+from iobie_py.preprocess.evidence import Scores
 from iobie_py.preprocess.tokens import TokenTable
 
-Scores = NDArray[np.float32]
 _MOST_ROWS = 10_000  # in one call of a head
 
 
-@dataclass(eq=False)
 class Encoder:
     """`graphs` has the ONNX files of the trunk, and of each head that the corpus could teach."""
 
-    tokenizer: str
-    window: int
-    hints: list[str]
-    graphs: dict[str, bytes]
+    def __init__(
+        self, tokenizer: str, window: int, hints: list[str], graphs: dict[str, bytes]
+    ) -> None:
+        self.tokenizer, self.window, self.hints, self.graphs = tokenizer, window, hints, graphs
 
     @cached_property
     def _runtime(self) -> tuple[Splitter, dict[str, Any]]:
@@ -55,8 +53,8 @@ class Encoder:
 
 
 class Reading:
-    """Each document is read once. In training there is an encoder for each fold, and `folds`
-    says for each token which of them never learned from it."""
+    """The `EncoderEvidence` of a batch; each document is encoded once. In training there is an
+    encoder for each fold, and `folds` says for each token which of them never learned from it."""
 
     def __init__(
         self, tokens: TokenTable, encoders: Sequence[Encoder], folds: Ints | None = None
@@ -75,7 +73,6 @@ class Reading:
 
     @cached_property
     def tags(self) -> Scores:
-        """Token x layer of nesting x tag: log-odds."""
         every = np.arange(len(self._part))
         return _gathered(
             (rows, encoder.run("tokens", states[rows - start]))
@@ -83,8 +80,6 @@ class Reading:
         )
 
     def spans(self, first: Ints, end: Ints) -> Scores:
-        """For each span, the log-odds of its being a mention, and then those of each class."""
-
         def scored() -> Iterator[tuple[Ints, Scores]]:
             for rows, (encoder, start, states) in self._calls(first):
                 near, *edges = _near(states, first[rows] - start, end[rows] - start)
@@ -93,8 +88,6 @@ class Reading:
         return _gathered(scored())
 
     def pairs(self, head: str, first: Ints, end: Ints, source: Ints, target: Ints) -> Scores:
-        """Pair x label: log-odds. `source` and `target` are rows of the spans."""
-
         def scored() -> Iterator[tuple[Ints, Scores]]:
             for rows, (encoder, start, states) in self._calls(first[np.maximum(source, target)]):
                 used, ends = np.unique([source[rows], target[rows]], return_inverse=True)

@@ -1,9 +1,9 @@
 """A document's annotations as sets that can be compared with those of its gold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
-from iobie_py.document import Document, Relation, Span
+from iobie_py.document import Document, Layer, Relation, Span
 from iobie_py.errors import CorpusError
 
 TypedSpan = tuple[str | None, Span]
@@ -39,6 +39,21 @@ def _by_id(documents: Iterable[Document], side: str) -> dict[str, Document]:
     return found
 
 
+def _in_region(
+    gold: Document, layer: Layer, type: str | None, spans: list[Span], pair: Sequence[Hashable] = ()
+) -> bool:
+    """Whether gold would surely list such an item if it were true."""
+    whole = 0, len(gold.text)
+    return any(
+        (region.layer, region.weight) == (layer, 1)
+        and (not region.types or type in region.types)
+        and {*pair} == {*(region.pair or pair)}
+        and all(low <= start and end <= high for start, end in spans or [whole])
+        for region in gold.judged or ()
+        for low, high in [region.span or whole]
+    )
+
+
 class Items:
     """Typed items have their type first. Given `gold`, they are expressed in its terms."""
 
@@ -69,7 +84,36 @@ class Items:
         for relation in sorted(relations, key=lambda r: (r.inferred, -(r.confidence or 0))):
             fact = relation.type, names[relation.subject], names[relation.object]
             self.facts.setdefault(fact, relation)
+        if gold and gold.document.judged is not None:
+            self._keep_judged(gold, relations, names)
         self.inferred = {fact for fact, relation in self.facts.items() if relation.inferred}
+
+    def _keep_judged(
+        self, gold: "Items", relations: list[Relation], names: Mapping[str, Hashable]
+    ) -> None:
+        """Partial gold judges only what it lists or rejects, and what lies in its regions."""
+        truth = gold.document
+        listed = gold.spans | {mention.span for mention in truth.rejected_mentions}
+        self.mentions = {
+            (type, span)
+            for type, span in self.mentions
+            if span in listed or _in_region(truth, "mentions", type, [span])
+        }
+        self.spans = {span for _, span in self.mentions}
+        self.links = {(link, span) for link, span in self.links if span in self.spans}
+        self.chains = {e: own for e, spans in self.chains.items() if (own := spans & self.spans)}
+        known = gold.facts.keys() | {
+            (r.type, r.subject, r.object) for r in truth.rejected_relations
+        }
+        stated, facts = set(), set()
+        for r in relations:
+            fact = r.type, names[r.subject], names[r.object]
+            spans = [self.document.mentions[row].span for row in r.mentions or ()]
+            if fact in known or _in_region(truth, "relations", r.type, spans, fact[1:]):
+                stated.add((r.type, *spans))
+                facts.add(fact)
+        self.relations &= stated
+        self.facts = {fact: relation for fact, relation in self.facts.items() if fact in facts}
 
     def _as_typed_here(self, mentions: set[TypedSpan]) -> set[TypedSpan]:
         """Drop the predicted types that this gold cannot judge."""

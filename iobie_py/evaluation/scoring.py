@@ -49,6 +49,7 @@ def _score_mentions(report: Report, pairs: _Pairs) -> None:
         (m.confidence, (m.type, m.span) in truth.mentions or (None, m.span) in truth.mentions)
         for truth, guess in pairs
         for m in guess.document.mentions
+        if m.span in guess.spans
     )
     report.token_accuracy = _token_accuracy(pairs)
     report.mentions_by_type = _by_type(sets)

@@ -17,7 +17,7 @@ def explain_mention(trace: Trace, start: int, end: int) -> Explanation:
     if row < 0:
         first, stop = trace.tokens.covering(*np.array([[0], [start], [end]]))
         explanation.features["for a mention to start here"] = trace.heaviest(
-            "tokens.outer",
+            trace.model.data.parameters.tokens[:1],
             lambda _: np.equal(trace.tokens.index, first),
             UNIT if stop - first == 1 else BEGIN,
             OUTSIDE,
@@ -29,13 +29,19 @@ def explain_mention(trace: Trace, start: int, end: int) -> Explanation:
         return np.equal(table.rows, row)
 
     explanation.rounds = trace.by_stage(lambda results: _in_round(results, row))
-    questions = {"for being a mention": trace.heaviest("spans", is_row, 1)}
+    questions = {
+        "for being a mention": trace.heaviest(
+            (own.mentions.spans for own in trace.rounds), is_row, 1
+        )
+    }
     last, names = trace.results[-1], trace.model.knowledge.schema.classes
     for beliefs in last.type_beliefs[is_row(last.mentions)]:
         if len(beliefs) > 1:
             best, second = np.argsort(-beliefs)[:2].tolist()
             question = f"for {names[best]} rather than {names[second]}"
-            questions[question] = trace.heaviest("types", is_row, best, second)
+            questions[question] = trace.heaviest(
+                (own.mentions.types for own in trace.rounds), is_row, best, second
+            )
     explanation.features = {question: found for question, found in questions.items() if found}
     return explanation
 
@@ -58,7 +64,7 @@ def _verdict(trace: Trace, start: int, end: int, row: int) -> str:
     elif (trace.view.spans.votes.weight[trace.view.spans.votes.row == row] == -np.inf).any():
         reason = "a rule forbids it"
     else:
-        reason = f"it lost to a rival or fell short of the threshold {trace.threshold('mentions')}"
+        reason = f"it lost to a rival or fell short of the threshold {trace.mention_threshold}"
     return f"not extracted: {reason}" + (f"; it overlaps {', '.join(rivals)}" if rivals else "")
 
 

@@ -56,7 +56,8 @@ def explain_link(couple: Couple) -> Explanation:
         explanation.rules.append(f"they name {' and '.join(f'<{iri}>' for iri in iris)}")
     if couple.schema.disjoint(*classes):
         explanation.rules.append(f"{one.type} and {other.type} are disjoint")
-    if features := trace.heaviest("coreference", couple.is_pair, 1):
+    crfs = (crf for own in trace.rounds for crf in own.coreference.crfs)
+    if features := trace.heaviest(crfs, couple.is_pair, 1):
         explanation.features["for a link"] = features
     return explanation
 
@@ -106,7 +107,7 @@ def _obstacle(couple: Couple, label: int, denied: bool) -> str:
     last, schema = couple.trace.results[-1], couple.schema
     rows = locate(last.mentions.rows, couple.spans)
     classes = entity_classes(last.mentions, last.entity)[rows]
-    threshold = couple.trace.threshold("relations")
+    threshold = couple.trace.relation_threshold
     if not schema.admits_one(label, *classes):
         kinds = " to ".join([*schema.classes, "untyped"][kind] for kind in classes)
         return f"its domain and range do not admit {kinds}"
@@ -140,9 +141,13 @@ def _features(couple: Couple, label: int) -> dict[str, list[tuple[str, float]]]:
         return couple.between(table.grouped, ends)
 
     directed = 2 * label + 1 + int(couple.spans[0] > couple.spans[1])
+    crfs = (crf for own in trace.rounds for crf in own.relations.crfs)
+    first, *later = (
+        facts.labels if (facts := own.relations.facts) else None for own in trace.rounds
+    )
     questions = {
-        "for it, against no relation": trace.heaviest("relations", couple.is_pair, directed),
-        "for it, in round 1": trace.heaviest("facts", is_entity_pair, label, None, slice(2)),
-        "for it, later": trace.heaviest("facts", is_entity_pair, label, None, slice(2, None)),
+        "for it, against no relation": trace.heaviest(crfs, couple.is_pair, directed),
+        "for it, in round 1": trace.heaviest([first], is_entity_pair, label, None),
+        "for it, later": trace.heaviest(later, is_entity_pair, label, None),
     }
     return {question: features for question, features in questions.items() if features}

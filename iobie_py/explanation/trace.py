@@ -2,18 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from iobie_py.arrays import Bag, Flags
 from iobie_py.crf.lattice import Lattice
+from iobie_py.crf.weights import Crf
 from iobie_py.document import Document
-from iobie_py.inference.parameters import Parameters
-from iobie_py.model import Model, Options
+from iobie_py.model import Model
+from iobie_py.pipeline.pipeline import Options
 from iobie_py.preprocess.keys import keys, spelling
-from iobie_py.tasks.learning import Problem
+from iobie_py.tasks.chains import Chains, decode
 from iobie_py.templates.paths import evaluate
 from iobie_py.templates.tables import Results, Table
 
@@ -40,61 +41,64 @@ class Explanation:
         return "\n".join(lines)
 
 
-@dataclass(eq=False)
-class _Recorder(Parameters):
-    posed: list[tuple[Problem, Lattice]] = field(default_factory=list)
-
-    def lattices(self, problems: Sequence[Problem]) -> list[Lattice]:
-        lattices = super().lattices(problems)
-        self.posed += zip(problems, lattices, strict=True)
-        return lattices
-
-
 class Trace:
     def __init__(self, model: Model, document: Document, options: Options) -> None:
         self.model, self.text = model, document.text
-        self.learners = [_Recorder(**vars(parameters)) for parameters in model.parameters]
+        self.rounds = model.data.parameters.rounds[: options.rounds]
+        self._joint = options.inference == "joint"
+        self._inputs: dict[Crf, Table] = {}
         with spelling() as self._spelling:
-            stages = list(model.iterate([document], options, self.learners))
-            self.view, self.results = stages[0][0], [results for _, results in stages]
+            self.view, self.results = model.pipeline.run(
+                [document], options._replace(every_stage=True), self._decode
+            )
             self.tokens = self.view.spans.tokens
             # Words' keys are cached between runs, so they may never have been noted.
             keys("none", *{text for lexeme in self.tokens.lexemes for text in lexeme})
         self._stages = [f"round {number + 1}" for number in range(options.rounds)]
-        self._stages += ["joint"] * (options.inference == "joint")
-        [self.output] = model.documents([document], self.view, self.results[-1])
+        self._stages += ["joint"] * self._joint
+        [[output]] = model.pipeline.documents(self.view, self.results[-1:], options)
+        self.output = output.with_anaphors()
+
+    def _decode(self, crf: Crf, chains: Chains) -> Lattice:
+        self._inputs[crf] = chains.table
+        return decode(crf, chains)
 
     def by_stage(self, describe: Callable[[Results], str]) -> dict[str, str]:
         return dict(zip(self._stages, map(describe, self.results), strict=True))
 
-    def threshold(self, task: str) -> float:
-        joint = "joint" in self._stages and task != "mentions"  # it keeps the rounds' mentions
-        name = "joint." * joint + self.view.setting(task)
-        return next((r.choices[name] for r in reversed(self.learners) if name in r.choices), 0)
+    @property
+    def mention_threshold(self) -> float:
+        decisions = (own.mentions.decisions[self.view.mode] for own in reversed(self.rounds))
+        return next(decision.threshold for decision in decisions if not decision.keep_previous)
+
+    @property
+    def relation_threshold(self) -> float:
+        mode = self.view.mode
+        if self._joint:
+            return self.model.data.parameters.joint.decisions[mode].relations.threshold
+        last = next(own for own in reversed(self.rounds) if not own.changes_nothing(mode))
+        return last.relations.decisions[mode].threshold
 
     def heaviest(
         self,
-        task: str,
+        crfs: Iterable[Crf | None],
         is_row: Callable[[Table], Flags],
         label: int,
         rival: int | None = 0,
-        rounds: slice = slice(None),
     ) -> list[tuple[str, float]]:
-        """What speaks for a label against its rival, in the last round that weighed the row."""
-        for learner in reversed(self.learners[rounds]):
-            for problem, _ in learner.posed:
-                if problem.name.rstrip(".0123456789") == task and is_row(problem.table).any():
-                    row = int(is_row(problem.table).argmax())
-                    return self._weights(learner, problem, row, label, rival)
+        """What speaks for a label against its rival, in the last CRF that scored the row."""
+        for crf in reversed([crf for crf in crfs if crf and crf in self._inputs]):
+            if (rows := is_row(self._inputs[crf])).any():
+                return self._weights(crf, int(rows.argmax()), label, rival)
         return []
 
     def _weights(
-        self, learner: Parameters, problem: Problem, row: int, label: int, rival: int | None
+        self, crf: Crf, row: int, label: int, rival: int | None
     ) -> list[tuple[str, float]]:
         totals: dict[str, float] = Counter()  # type: ignore[assignment]
         shown = {}
-        for template, table in learner.crfs[problem.name].templates.items():
-            values = evaluate(problem.table, template)
+        for template, table in crf.templates.items():
+            values = evaluate(self._inputs[crf], template)
             own = values.keys[values.rows == row] if isinstance(values, Bag) else values[[row]]
             weights = table.of(own)
             margins = weights[:, label] - (0 if rival is None else weights[:, rival])

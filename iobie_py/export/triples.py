@@ -85,6 +85,7 @@ class _DocumentGraph:
     def __init__(
         self, document: Document, iris: DocumentIris, vocabulary: _Vocabulary, merge: bool
     ) -> None:
+        document = document.with_anaphors()
         self.document, self.vocabulary, self.term = document, vocabulary, vocabulary.notation
         iri = iris.mint(document)
         self.node = f"<{iri}>"

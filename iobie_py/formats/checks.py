@@ -10,7 +10,7 @@ import msgspec
 from iobie_py.document import Document, Span
 from iobie_py.errors import CorpusError
 from iobie_py.formats.files import Input
-from iobie_py.formats.layers import evident_layers
+from iobie_py.formats.layers import evident_layers, judged_layers
 
 MAX_DOCUMENT = 20_000_000  # characters
 MAX_SENTENCE = 2_000_000  # characters, where sentences are given; the engine cuts other text
@@ -31,6 +31,7 @@ def checked(document: Document, path: Input | None = None, line: int | None = No
         copy = _well_typed_copy(document)
         _check_limits(copy)
         copy.layers = list(dict.fromkeys(copy.layers)) or evident_layers([copy])
+        copy.layers += [layer for layer in judged_layers(copy) if layer not in copy.layers]
         copy.tokens = _segments(copy.tokens, "token", len(copy.text))
         copy.sentences = _segments(copy.sentences, "sentence", len(copy.text))
         _check_pages(copy)
@@ -38,6 +39,7 @@ def checked(document: Document, path: Input | None = None, line: int | None = No
         _check_entities(copy)
         _name_singletons(copy)
         _check_relations(copy)
+        _check_judged(copy)
     except CorpusError as error:
         where = f"document {document.id!r}: " if document.id else ""
         raise CorpusError(where + error.problem, error.fix, path, line) from None
@@ -129,13 +131,32 @@ def _check_confidence(confidence: float | None, what: str) -> None:
         raise CorpusError(f"{what} has the confidence {confidence}", "use a number from 0 to 1")
 
 
+def _check_weight(weight: float, what: str) -> None:
+    if not 0 < weight <= 1:
+        raise CorpusError(f"{what} has the weight {weight}", "use a number above 0, up to 1")
+
+
+def _check_judged(document: Document) -> None:
+    for number, region in enumerate(document.judged or ()):
+        name = f"judged region {number}"
+        _check_weight(region.weight, name)
+        if region.span:
+            _check_span(region.span, f"{name},", len(document.text))
+        if region.pair and (region.layer != "relations" or {*region.pair} - _entity_ids(document)):
+            raise CorpusError(
+                f"{name} has the pair {region.pair}",
+                "give two of the document's entities, in a region of relations",
+            )
+
+
 def _check_mentions(document: Document) -> None:
-    for mention in document.mentions:
+    for mention in document.mentions + document.rejected_mentions:
         _check_span(mention.span, "mention", len(document.text))
         name = f"mention {mention.start}-{mention.end}"
         if document.text[mention.start : mention.end].isspace():
             raise CorpusError(f"{name} holds only white space", _OFFSETS)
         _check_confidence(mention.confidence, name)
+        _check_weight(mention.weight, name)
         mention.type = (mention.type or "").strip() or None
         mention.fragments = fragments = _segments(mention.fragments, "fragment", len(document.text))
         if fragments and (fragments[0][0] < mention.start or fragments[-1][1] > mention.end):
@@ -167,12 +188,15 @@ def _name_singletons(document: Document) -> None:
 
 def _check_relations(document: Document) -> None:
     known = _entity_ids(document)
-    for number, relation in enumerate(document.relations):
+    for number, relation in enumerate(document.relations + document.rejected_relations):
         name = f"relation {number} ({relation.type})"
         relation.type = relation.type.strip()
         if not relation.type:
             raise CorpusError(f"relation {number} has an empty type", "name the relation")
         _check_confidence(relation.confidence, name)
+        _check_weight(relation.weight, name)
+        for span in relation.spans or ():
+            _check_span(span, f"a span of {name},", len(document.text))
         arguments = relation.subject, relation.object
         for entity in arguments:
             if entity not in known:

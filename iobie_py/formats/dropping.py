@@ -38,12 +38,16 @@ def without_types(document: Document, types: Collection[str]) -> Document:
         if m.type not in types and m.entity not in gone
     ]
     mention_rows = {old: new for new, old in enumerate(kept)}
+
+    def stays(relation: Relation) -> bool:
+        return (
+            relation.type not in types
+            and gone.isdisjoint((relation.subject, relation.object))
+            and all(mention in mention_rows for mention in relation.mentions or ())
+        )
+
     relations = {
-        row: relation
-        for row, relation in enumerate(document.relations)
-        if relation.type not in types
-        and gone.isdisjoint((relation.subject, relation.object))
-        and all(mention in mention_rows for mention in relation.mentions or ())
+        row: relation for row, relation in enumerate(document.relations) if stays(relation)
     }
     while unfounded := [
         row for row, r in relations.items() if any(p not in relations for p in r.premises or ())
@@ -69,6 +73,9 @@ def without_types(document: Document, types: Collection[str]) -> Document:
             if entity.id not in gone
         ],
         relations=list(map(renumbered, relations.values())),
+        judged=document.judged and [r for r in document.judged if gone.isdisjoint(r.pair or ())],
+        rejected_mentions=[m for m in document.rejected_mentions if m.type not in types],
+        rejected_relations=[renumbered(r) for r in document.rejected_relations if stays(r)],
     )
     copy.origin = document.origin
     return copy

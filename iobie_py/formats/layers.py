@@ -23,6 +23,14 @@ def evident_layers(documents: Iterable[Document]) -> list[Layer]:
     return [layer for layer in get_args(Layer) if layer in found]
 
 
+def judged_layers(document: Document) -> list[Layer]:
+    """The layers of which a part was judged, or an item rejected."""
+    found = {region.layer for region in document.judged or ()}
+    found |= {"mentions"} if document.rejected_mentions else set()
+    found |= {"relations"} if document.rejected_relations else set()
+    return sorted(found)
+
+
 def share_layers(documents: Sequence[Document]) -> None:
     """A corpus is annotated as a whole: a document without a layer that others have is empty."""
     layers = evident_layers(documents)

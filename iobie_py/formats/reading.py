@@ -8,8 +8,6 @@ from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from iobie_py.document import Document, Origin, SourceFile
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats.checks import checked
@@ -141,9 +139,7 @@ class Reader(Settings):
                 for line, document, scheme in FORMATS[self.format or recognise(source)](source):
                     empty = False
                     if not self.annotations:
-                        document = replace(
-                            document, layers=[], mentions=[], entities=[], relations=[]
-                        )
+                        document = document.unannotated()
                     try:
                         document = checked(document, source.path, line)
                     except CorpusError as error:

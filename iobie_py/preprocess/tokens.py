@@ -9,6 +9,7 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints, Keys, Values, run_starts
 from iobie_py.preprocess.cleaning import clean_name
+from iobie_py.preprocess.evidence import BaseEvidence, EncoderEvidence
 from iobie_py.preprocess.keys import keys
 from iobie_py.preprocess.lexemes import Lexeme
 
@@ -33,7 +34,8 @@ class TokenTable:
     lexeme: Ints  # into `lexemes`
     lexemes: list[Lexeme]
     lexeme_keys: Keys
-    notes: dict[str, Keys] = field(default_factory=dict)  # columns that a base model added
+    base: BaseEvidence | None = None
+    encoder: EncoderEvidence | None = None
     cache: dict[str, Values] = field(default_factory=dict)  # of feature templates
     memo: dict[object, Any] = field(default_factory=dict)  # what each reader worked out from it
     _columns: dict[str, Keys] = field(default_factory=dict)

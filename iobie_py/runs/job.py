@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from iobie_py.export import Evidence
-from iobie_py.model import Model, Options
+from iobie_py.model import Model
+from iobie_py.pipeline.pipeline import Options
 
 
 class Export(NamedTuple):
@@ -22,4 +23,4 @@ def digest(*parts: Any) -> str:
 
 
 def settings_digest(model: Model, options: Options, export: Export) -> str:
-    return digest(version("iobie-py"), model.parcel.digest, options, export)
+    return digest(version("iobie-py"), model.serialized.digest, options, export)

@@ -15,8 +15,9 @@ from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.export import save
 from iobie_py.formats import Reader
-from iobie_py.model import Model, Options
+from iobie_py.model import Model
 from iobie_py.parallel import Jobs, ordered_map, resolved
+from iobie_py.pipeline.pipeline import Options
 from iobie_py.runs.job import Export, digest, settings_digest
 from iobie_py.runs.locations import (
     Shard,
@@ -140,9 +141,7 @@ def _extract_shard(model: Model, job: _Job, address: str, earlier: Receipt) -> _
 
     options = job.options
     documents = read_shard(shard, replace(job.reader, on_error=errors.append))
-    found = model.settled(
-        model.drafts(with_given(documents, options.given, errors.append), options), options
-    )
+    found = model.run(with_given(documents, options.mode.has_spans, errors.append), options)
     name = output_name(shard.name, _EXTENSIONS[job.to])
     with TemporaryDirectory() as scratch:
         result, note = Path(scratch, "result"), Path(scratch, "note")

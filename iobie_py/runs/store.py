@@ -23,8 +23,9 @@ from iobie_py.export.iris import DocumentIris
 from iobie_py.export.notation import NTriples, usable_prefixes
 from iobie_py.export.triples import serialised
 from iobie_py.formats.reading import several
-from iobie_py.model import Model, Options, StrPath
+from iobie_py.model import Model, StrPath
 from iobie_py.parallel import Jobs
+from iobie_py.pipeline.pipeline import Options
 from iobie_py.runs.catalogue import DIGEST, NOTES, Catalogue, Entry, spelt
 from iobie_py.runs.database import Database
 from iobie_py.runs.job import Export, settings_digest
@@ -117,9 +118,8 @@ class Store:
         tally, entries = Counter[str](), dict[str, Entry]()
         changed = self._changed(documents, settings, entries, tally)
         waiting, size = list[bytes](), 0
-        for draft in model.drafts(changed, options, jobs):
-            # Each document has its own patterns, so that its facts depend on no other.
-            [document] = model.settled([draft], options)
+        # Each document has its own open patterns, so that its facts depend on no other.
+        for document in model.run(changed, options._replace(pool_patterns=False), jobs):
             [triples] = serialised([document], schema, NTriples(), *export)
             graph, entry = NamedNode(iris.mint(document)), entries.pop(document.id)
             noted = triples + spelt(graph, entry.notes).encode()

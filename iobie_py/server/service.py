@@ -58,4 +58,4 @@ class Service:
 
     def rule(self, ontology: str, kind: Kind, words: str, term: str) -> str:
         model = self._under(ontology)
-        return rule_text(model.recipe.ontologies[-1], model.knowledge.schema, kind, words, term)
+        return rule_text(model.config.ontologies[-1], model.knowledge.schema, kind, words, term)

@@ -1,1 +1,1 @@
-"""The extraction tasks, each written once for training and extraction alike."""
+"""What each task predicts from its parameters. `training` fits those, with the same steps."""

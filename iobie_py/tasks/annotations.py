@@ -1,21 +1,23 @@
 """The annotations that came with a batch of documents, as columns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Ints, locate, rank_in_group
-from iobie_py.document import Document, Layer, Mention, Span
+from iobie_py.arrays import Flags, Floats, Ints, locate, rank_in_group
+from iobie_py.document import Document, Layer, Mention, Relation, Span
 from iobie_py.knowledge import Knowledge
 from iobie_py.preprocess.tokens import TokenTable
-from iobie_py.templates.tables import Links, Mentions, Spans
+from iobie_py.templates.tables import Links, Mentions, Spans, span_ids
 
 
 class Annotations:
     """One row per distinct span. A span that starts or ends inside a token covers that token.
 
     `entity` is the row of an entity's first mention. `relations` join the mentions that state
-    them, and `facts` the entities of every relation, stated or not.
+    them, and `facts` the entities of every relation, stated or not; their `confidence` is
+    the label's weight.
     """
 
     def __init__(
@@ -39,37 +41,68 @@ class Annotations:
         self.type = np.array(
             [schema.class_ids.get(m.type or "", -1) for m in self.sources], np.int64
         )
-        entity_of: dict[tuple[int, str | None], int] = {}
+        self.weight = np.array([mention.weight for mention in self.sources], np.float64)
+        self.entity_of: dict[tuple[int, str | None], int] = {}  # by document and id
         owners = zip(self.spans.document.tolist(), self.sources, strict=True)
         self.entity = np.array(
-            [
-                entity_of.setdefault((number, m.entity), row)
-                for row, (number, m) in enumerate(owners)
-            ],
+            [self.entity_of.setdefault((n, m.entity), row) for row, (n, m) in enumerate(owners)],
             np.int64,
         )
-        stated, facts = set(), set()
-        for number, document in enumerate(documents):
-            for relation in document.relations:
-                label = schema.property_ids.get(relation.type)
-                ends = [entity_of.get((number, e)) for e in (relation.subject, relation.object)]
-                facts.add((*ends, label))
-                if relation.mentions:
-                    rows = [
-                        row_of.get((number, document.mentions[i].span)) for i in relation.mentions
-                    ]
-                    stated.add((*rows, label))
-        self.relations, self.facts = _links(stated), _links(facts)
+        self.facts = self._facts(lambda document: document.relations)
+        self.relations = _edges(
+            (
+                *(row_of.get((number, document.mentions[i].span)) for i in relation.mentions),
+                schema.property_ids.get(relation.type),
+                relation.weight,
+            )
+            for number, document in enumerate(documents)
+            for relation in document.relations
+            if relation.mentions
+        )
+
+    def _facts(self, listed: Callable[[Document], list[Relation]]) -> Links:
+        ids = self.spans.knowledge.schema.property_ids
+        return _edges(
+            (
+                *(self.entity_of.get((n, e)) for e in (r.subject, r.object)),
+                ids.get(r.type),
+                r.weight,
+            )
+            for n, document in enumerate(self.documents)
+            for r in listed(document)
+        )
+
+    @cached_property
+    def rejected_facts(self) -> Links:
+        facts = self._facts(lambda document: document.rejected_relations)
+        return facts.only(facts.label < self.spans.knowledge.trained_properties)
+
+    @cached_property
+    def rejected_spans(self) -> tuple[Ints, Floats]:
+        """Their `span_ids`, and their weights."""
+        rejected = [(n, m) for n, d in enumerate(self.documents) for m in d.rejected_mentions]
+        places = np.array([(n, *m.span) for n, m in rejected], np.int64).reshape(-1, 3)
+        weights = np.array([mention.weight for _, mention in rejected], np.float64)
+        return span_ids(*self.spans.tokens.covering(*places.T)), weights
 
     def has(self, layer: Layer) -> Flags:
         """Which documents had the layer annotated."""
         return np.array([layer in document.layers for document in self.documents], bool)
 
-    @property
+    @cached_property
     def states_relations(self) -> Flags:
         """Which documents have relations annotated between mentions, not only entities."""
         entity_level = [any(not r.mentions for r in d.relations) for d in self.documents]
         return np.asarray(self.has("relations") & ~np.array(entity_level, bool))
+
+    @cached_property
+    def as_annotated(self) -> Links:
+        """The `relations` of documents that relate mentions, and the `facts` of the others."""
+        stated = self.states_relations[self.spans.document]
+        return Links.joined(
+            self.relations.only(stated[self.relations.source]),
+            self.facts.only(~stated[self.facts.source]),
+        )
 
     def rows_of(self, mentions: Mentions) -> Ints:
         """The row with each mention's span, or -1."""
@@ -90,7 +123,10 @@ class Annotations:
         return found[entity]
 
 
-def _links(edges: set[tuple[int | None, ...]]) -> Links:
-    known = np.array([edge for edge in edges if None not in edge], np.int64).reshape(-1, 3)
-    source, target, label = np.unique(known, axis=0).T
-    return Links(source, target, label, np.ones(len(label)))
+def _edges(rows: Iterable[tuple[float | None, ...]]) -> Links:
+    """Each distinct (source, target, label), with its greatest weight."""
+    known = np.array([row for row in rows if None not in row], np.float64).reshape(-1, 4)
+    known = known[np.argsort(-known[:, 3], kind="stable")]
+    distinct, first = np.unique(known[:, :3].astype(np.int64), axis=0, return_index=True)
+    source, target, label = distinct.T
+    return Links(source, target, label, known[first, 3])

@@ -1,116 +1,83 @@
-"""Link mentions that refer to the same thing, and cluster the links into entities."""
+"""Score pairs of mentions for coreference, and cluster the likely ones into entities."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from iobie_py.arrays import Flags, Ints, locate
+from iobie_py.arrays import Ints, Keys
 from iobie_py.crf.lattice import Lattice
-from iobie_py.evaluation import conll_f1
+from iobie_py.crf.weights import Crf, KeyIndex
 from iobie_py.preprocess.keys import combine, number_keys
 from iobie_py.tasks import skip_mention
+from iobie_py.tasks.batch import Mode, View
 from iobie_py.tasks.clustering import cluster
+from iobie_py.tasks.decision import Decision
 from iobie_py.tasks.habits import with_habits
-from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View, settle
 from iobie_py.tasks.settings import CoreferenceSettings
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Mentions, Pairs
 
 
-class Coreference:
-    """Poses its problems when made; `resolve` takes their lattices. `entity` may settle it all."""
-
-    def __init__(
-        self,
-        view: View,
-        mentions: Mentions,
-        learner: Learner,
-        settings: CoreferenceSettings,
-        entity: Ints | None = None,
-    ) -> None:
-        self.view, self.mentions, self.learner, self.settings = view, mentions, learner, settings
-        self.name, self.problems = view.setting("coreference"), list[Problem]()
-        if entity is None and not learner.knows("coreference"):
-            entity = cluster(mentions, Links.none(), one_antecedent=True)
-        self.entity = entity
-        if entity is not None or learner.keeps(self.name):
-            return
-        self.pairs = candidates(mentions, settings)
-        if not settings.pronoun_antecedents:
-            self.pairs = self.pairs.only(column(mentions, "head.pronoun")[self.pairs.a] == 0)
-        if settings.sieve:
-            cells = column(self.pairs, settings.sieve)
-            self.pairs = self.pairs.only(
-                learner.sieve(self.name, cells, gold_links(view, self.pairs))
-            )
-        gold = gold_links(view, self.pairs)
-        if gold is not None and not view.teaches(None, "boundaries"):
-            gold[:] = UNKNOWN
-        self.problems = skip_mention.problems("coreference", self.pairs, settings, 2, gold)
-
-    def resolve(self, lattices: Sequence[Lattice]) -> tuple[Ints, Links]:
-        """Each mention's entity, and every link that was weighed."""
-        if self.entity is not None:
-            self.learner.choose(f"keep.{self.name}", [int(self.view.previous is not None)], float)
-            return self.entity, Links.none()
-        fresh = None
-        if self.problems:
-            chance = skip_mention.probabilities(lattices, self.settings)[:, 1]
-            fresh = Links(self.pairs.a, self.pairs.b, np.ones(len(chance), np.int64), chance)
-            if self.settings.prose_habits:
-                fresh = with_habits(self.mentions, fresh)
-        return group(self.view, self.mentions, fresh, self.learner, self.settings)
+@dataclass(frozen=True)
+class CoreferenceParameters:
+    decisions: dict[Mode, Decision]
+    crfs: list[Crf] = field(default_factory=list)  # one, one for each skip distance, or none
+    # The values of `settings.sieve` that almost never came with coreference; sorted, from key 0.
+    sieves: dict[Mode, Keys] = field(default_factory=dict)
 
 
-def group(
-    view: View,
-    mentions: Mentions,
-    fresh: Links | None,
-    learner: Learner,
-    settings: CoreferenceSettings,
+def resolve_coreference(
+    view: View, mentions: Mentions, parameters: CoreferenceParameters, settings: CoreferenceSettings
 ) -> tuple[Ints, Links]:
-    """Each mention's entity, and the links from which it came: these, or the last round's."""
-
-    def entities(links: Links, threshold: float) -> Ints:
-        likely = links.only(links.confidence >= threshold)
-        return cluster(mentions, likely, one_antecedent=settings.clustering == "best-antecedent")
-
-    links, threshold = settle(
-        learner,
-        view.setting("coreference"),
-        fresh,
-        None if view.previous is None else partial(mentions.carry, view.previous.antecedents),
-        skip_mention.thresholds(settings),
-        lambda links, threshold: _quality(view, mentions, entities(links, threshold)),
-    )
-    return entities(links, threshold), links
+    """For each mention the row of its entity's first, and every pair that was scored."""
+    if view.mode.has_entities:
+        return view.batch.annotations.entity, Links.none()
+    decision = parameters.decisions[view.mode]
+    if decision.keep_previous:
+        edges = previous_antecedents(mentions)
+    else:
+        edges = score_antecedents(view, mentions, parameters, settings)
+    return entities(mentions, edges, decision.threshold, settings), edges
 
 
-def gold_links(view: View, pairs: Pairs) -> Ints | None:
-    if not view.training:
-        return None
-    entity = view.gold.entities_of(pairs.mentions)
-    linked = (entity[pairs.a] == entity[pairs.b]) & (entity[pairs.a] >= 0)
-    return np.where(_annotated(view)[pairs.mentions.document[pairs.a]], linked, UNKNOWN)
+def previous_antecedents(mentions: Mentions) -> Links:
+    previous = mentions.previous
+    return Links.none() if previous is None else mentions.carry(previous.antecedents)
 
 
-def _annotated(view: View) -> Flags:
-    """Found mentions can be judged only where every mention was annotated."""
-    return view.gold.has("coreference") & (view.gold.has("mentions") | bool(view.given))
+def score_antecedents(
+    view: View, mentions: Mentions, parameters: CoreferenceParameters, settings: CoreferenceSettings
+) -> Links:
+    if not parameters.crfs:
+        return Links.none()
+    pairs = candidate_pairs(mentions, settings)
+    if settings.sieve:
+        pairs = sieved(pairs, settings.sieve, parameters.sieves[view.mode])
+    chains = skip_mention.pair_chains(pairs, settings)
+    return antecedent_edges(pairs, list(map(view.batch.decode, parameters.crfs, chains)), settings)
 
 
-def _quality(view: View, mentions: Mentions, entity: Ints) -> float:
-    gold, annotated = view.gold, _annotated(view)
-    rows = gold.rows_of(mentions)
-    spurious = entity[(rows < 0) & annotated[mentions.document]]
-    response = np.append(entity, -1)[locate(rows, np.arange(len(gold.spans)))]
-    scored = annotated[gold.spans.document]
-    key = np.append(gold.entity[scored], np.full(len(spurious), -1))
-    return conll_f1(key, np.append(response[scored], spurious))
+def sieved(pairs: Pairs, template: str, unlikely: Keys) -> Pairs:
+    return pairs.only(KeyIndex(unlikely).find(column(pairs, template)) == 0)
 
 
-def candidates(mentions: Mentions, settings: CoreferenceSettings) -> Pairs:
+def antecedent_edges(
+    pairs: Pairs, lattices: Sequence[Lattice], settings: CoreferenceSettings
+) -> Links:
+    chance = skip_mention.probabilities(lattices, settings)[:, 1]
+    edges = Links(pairs.a, pairs.b, np.ones(len(chance), np.int64), chance)
+    return with_habits(pairs.mentions, edges) if settings.prose_habits else edges
+
+
+def entities(
+    mentions: Mentions, edges: Links, threshold: float, settings: CoreferenceSettings
+) -> Ints:
+    likely = edges.only(edges.confidence >= threshold)
+    return cluster(mentions, likely, one_antecedent=settings.clustering == "best-antecedent")
+
+
+def candidate_pairs(mentions: Mentions, settings: CoreferenceSettings) -> Pairs:
     """The skip-mention pairs, then further ones among mentions that share a `far` value."""
     rows = np.arange(len(mentions))
     parts = [skip_mention.skip_pairs(mentions, rows, mentions.document, settings.distance)]
@@ -127,4 +94,7 @@ def candidates(mentions: Mentions, settings: CoreferenceSettings) -> Pairs:
         parts.append(far.only(new))
         taken = np.append(taken, ids[new])
     a, b, skip = (np.concatenate([getattr(p, name) for p in parts]) for name in ("a", "b", "skip"))
-    return Pairs(mentions, a, b, skip)
+    pairs = Pairs(mentions, a, b, skip)
+    if settings.pronoun_antecedents:
+        return pairs
+    return pairs.only(column(mentions, "head.pronoun")[a] == 0)

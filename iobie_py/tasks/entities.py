@@ -1,159 +1,113 @@
 """Decide which proposed spans are mentions, and give each mention a type."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats, Ints, run_starts, without_clashes
+from iobie_py.crf.weights import Crf
 from iobie_py.tasks import mention_rules
-from iobie_py.tasks.learning import UNKNOWN, Learner, Marks, Problem, View, settle
+from iobie_py.tasks.batch import Mode, View
+from iobie_py.tasks.chains import Chains
+from iobie_py.tasks.decision import Decision
 from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Mentions
+from iobie_py.templates.tables import Mentions, Results
 
 _WORTH_TYPING = 0.2
-_THRESHOLDS = [0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5]
 
 
-class Found(NamedTuple):
+@dataclass(frozen=True)
+class MentionParameters:
+    """A CRF is None where it is never needed: no mode uses it, or the corpus had no types."""
+
+    decisions: dict[Mode, Decision]
+    spans: Crf | None = None
+    types: Crf | None = None
+    nesting: bool = True
+
+
+class ScoredMentions(NamedTuple):
     mentions: Mentions
-    span_beliefs: Floats
-    type_beliefs: Floats
-    merit: Floats  # what the threshold applies to
+    span_beliefs: Floats  # (spans,)
+    type_beliefs: Floats  # (mentions, trained classes)
+    merit: Floats  # (mentions,): what the threshold applies to
 
-    def only(self, kept: Flags) -> "Found":
-        return Found(
+    def only(self, kept: Flags) -> "ScoredMentions":
+        return ScoredMentions(
             self.mentions.only(kept), self.span_beliefs, self.type_beliefs[kept], self.merit[kept]
         )
 
 
-def find_mentions(views: Sequence[View], learner: Learner, settings: FeatureSet) -> list[Found]:
-    active = [view for view in views if not learner.keeps(view.setting("mentions"))]
-    selected = [_select(view, learner, settings) for view in active]
-    typed = _type_beliefs(active, [mentions for mentions, _, _ in selected], learner, settings)
-    fresh = {
-        view: _typed(view, *selection, type_beliefs)
-        for view, selection, type_beliefs in zip(active, selected, typed, strict=True)
-    }
-    return [_decide(view, fresh.get(view), learner) for view in views]
+def find_mentions(
+    view: View, previous: Results | None, parameters: MentionParameters, settings: FeatureSet
+) -> ScoredMentions:
+    decision, decode = parameters.decisions[view.mode], view.batch.decode
+    if previous is not None and decision.keep_previous:
+        return previous_mentions(previous)
+    mentions = view.candidates(previous)
+    span_beliefs, type_beliefs = mentions.confidence, None
+    if parameters.spans and not view.mode.has_spans:
+        span_beliefs = decode(parameters.spans, Chains.singly(mentions)).marginals[:, 1]
+        mentions = worth_typing(mentions, span_beliefs, parameters.nesting)
+    if parameters.types and not view.mode.has_types:
+        type_beliefs = decode(parameters.types, type_chains(mentions, settings)).marginals
+    scored = score_mentions(view, mentions, span_beliefs, type_beliefs, parameters.nesting)
+    return accept_mentions(scored, decision)
 
 
-def _select(view: View, learner: Learner, settings: FeatureSet) -> tuple[Mentions, Floats, bool]:
-    """The spans that may well be mentions, the belief in every span, and whether mentions nest."""
-    spans, candidates = view.spans, Mentions.untyped(view.spans, view.previous)
-    if view.given:
-        return candidates, candidates.confidence, True
-    marks = mention_marks(view, candidates) if view.training else None
-    gold = np.where(marks.known, marks.right, UNKNOWN) if marks else None
-    alone = np.ones(len(spans), bool)
-    [lattice] = learner.lattices(
-        [Problem("spans", settings.spans, candidates, alone, 2, spans.first, gold)]
-    )
-    beliefs = lattice.marginals[:, 1].copy()
-
-    def kept(nesting: float) -> Flags:
-        return without_clashes(beliefs >= _WORTH_TYPING, *spans.clashes(bool(nesting)), beliefs)
-
-    def quality(nesting: float) -> float:
-        assert marks is not None
-        return marks.f1(kept(nesting) & (beliefs > 0.4))
-
-    nesting = learner.choose("nesting", [0, 1], quality)
-    worth_typing = kept(nesting)
-    worth_typing[spans.votes.row[spans.votes.proposes]] = True
-    return replace(candidates, confidence=beliefs).only(worth_typing), beliefs, bool(nesting)
+def previous_mentions(previous: Results) -> ScoredMentions:
+    mentions = replace(previous.mentions, previous=previous)
+    certain = np.ones(len(mentions))
+    return ScoredMentions(mentions, previous.span_beliefs, previous.type_beliefs, certain)
 
 
-def mention_marks(view: View, mentions: Mentions) -> Marks:
-    gold = view.gold
-    annotated, wanted = gold.has("mentions"), np.append(gold.type, -2)[gold.rows_of(mentions)]
-    right = (wanted == mentions.type) | (wanted == UNKNOWN) | (mentions.type < 0) & (wanted >= 0)
-    return Marks(right, annotated[mentions.document], annotated[gold.spans.document].sum())
+def compatible(candidates: Mentions, beliefs: Floats, nesting: bool) -> Flags:
+    """The likely spans, less those that a likelier one crosses or, without nesting, overlaps."""
+    return without_clashes(beliefs >= _WORTH_TYPING, *candidates.spans.clashes(nesting), beliefs)
 
 
-def _type_beliefs(
-    views: Sequence[View], tables: Sequence[Mentions], learner: Learner, settings: FeatureSet
-) -> list[Floats]:
-    """A CRF labels each sentence's mentions. It learns from the gold spans alone."""
-    problems, count = {}, 0
-    for view, mentions in zip(views, tables, strict=True):
-        count = view.spans.knowledge.trained_classes
-        if count and view.given in (None, "boundaries"):
-            gold = np.full(len(mentions), UNKNOWN) if view.training else None
-            problems[view] = Problem(
-                "types",
-                settings.types,
-                mentions,
-                run_starts(mentions.sentence),
-                count,
-                mentions.first,
-                view.gold.type if view.teaches("boundaries") else gold,
-            )
-    lattices = dict(zip(problems, learner.lattices(list(problems.values())), strict=True))
-    return [
-        lattices[view].marginals
-        if view in lattices
-        else 1.0 * (_given_types(view, mentions)[:, None] == np.arange(count))
-        for view, mentions in zip(views, tables, strict=True)
-    ]
+def worth_typing(candidates: Mentions, beliefs: Floats, nesting: bool) -> Mentions:
+    kept, votes = compatible(candidates, beliefs, nesting), candidates.spans.votes
+    kept[votes.row[votes.proposes]] = True
+    return replace(candidates, confidence=beliefs).only(kept)
 
 
-def _given_types(view: View, mentions: Mentions) -> Ints:
-    return view.gold.type if view.given in ("mentions", "entities") else mentions.type
+def type_chains(mentions: Mentions, settings: FeatureSet) -> Chains:
+    return Chains.of(mentions, run_starts(mentions.sentence), settings.types)
 
 
-def _typed(
-    view: View, mentions: Mentions, span_beliefs: Floats, nesting: bool, type_beliefs: Floats
-) -> Found:
-    types, sureness = _given_types(view, mentions), np.ones(len(mentions))
-    open_types = view.given in (None, "boundaries")
-    if type_beliefs.shape[1] and open_types:
+def score_mentions(
+    view: View, mentions: Mentions, span_beliefs: Floats, type_beliefs: Floats | None, nesting: bool
+) -> ScoredMentions:
+    """Type the mentions by the CRF's marginals, if any, and let the ontology's rules vote."""
+    given, sureness = view.mode.has_spans, np.ones(len(mentions))
+    if type_beliefs is None:
+        classes = np.arange(view.batch.knowledge.trained_classes)
+        type_beliefs = 1.0 * (mentions.type[:, None] == classes)
+    else:
         types, sureness = type_beliefs.argmax(axis=1), type_beliefs.max(axis=1)
-    mentions = replace(mentions, type=types, likeness=types, cache={})
+        mentions = replace(mentions, type=types, likeness=types)
     if len(view.spans.votes.row):
-        if open_types:
+        if not view.mode.has_types:
             mentions, type_beliefs, sureness = mention_rules.apply(
-                mentions, type_beliefs, sureness, nesting=nesting, given=view.given is not None
+                mentions, type_beliefs, sureness, nesting=nesting, given=given
             )
             span_beliefs = span_beliefs.copy()
             span_beliefs[mentions.rows] = mentions.confidence
         mentions = mention_rules.with_individuals(mentions)
     # A doubtful type counts half, as the mention may still be right for coreference and relations.
-    merit = np.ones(len(mentions)) if view.given else mentions.confidence * np.sqrt(sureness)
-    mentions = replace(mentions, confidence=mentions.confidence * sureness, cache={})
-    return Found(mentions, span_beliefs, type_beliefs, merit)
+    merit = np.ones(len(mentions)) if given else mentions.confidence * np.sqrt(sureness)
+    mentions = replace(mentions, confidence=mentions.confidence * sureness)
+    return ScoredMentions(mentions, span_beliefs, type_beliefs, merit)
 
 
-def _decide(view: View, fresh: Found | None, learner: Learner) -> Found:
-    name, previous = view.setting("mentions"), view.previous
-
-    def earlier() -> Found:
-        assert previous is not None
-        mentions = replace(previous.mentions, previous=previous, cache={})
-        certain = np.ones(len(mentions))
-        whole = Found(mentions, previous.span_beliefs, previous.type_beliefs, certain)
-        return whole.only(~mentions.inherited)
-
-    found, threshold = settle(
-        learner,
-        name,
-        fresh,
-        None if previous is None else earlier,
-        _THRESHOLDS,
-        lambda found, threshold: mention_marks(view, found.mentions).f1(found.merit >= threshold),
-    )
-    if found is not fresh:
-        return found
-    found = found.only(found.merit >= threshold)
-    mentions = found.mentions
-    if view.given in (None, "boundaries"):
-        calibrated = learner.calibrate(
-            name, mentions.confidence, partial(mention_marks, view, mentions)
-        )
-        mentions.confidence = np.where(mentions.ruled, mentions.confidence, calibrated)
-    return found
+def accept_mentions(scored: ScoredMentions, decision: Decision) -> ScoredMentions:
+    scored = scored.only(scored.merit >= decision.threshold)
+    mentions = scored.mentions
+    calibrated = decision.calibration(mentions.confidence)
+    mentions.confidence = np.where(mentions.ruled, mentions.confidence, calibrated)
+    return scored
 
 
 def entity_classes(mentions: Mentions, entity: Ints) -> Ints:

@@ -5,44 +5,44 @@ linear in a document's length. A cheap gate turns most directed pairs away; the 
 number of labels.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats, Ints, join, run_starts
-from iobie_py.crf import logistic
+from iobie_py.crf.lattice import Lattice
+from iobie_py.crf.weights import Crf
 from iobie_py.tasks import skip_mention
+from iobie_py.tasks.batch import View
+from iobie_py.tasks.chains import Chains
 from iobie_py.tasks.entities import entity_classes
-from iobie_py.tasks.learning import UNKNOWN, Learner, Problem, View
-from iobie_py.tasks.settings import FactSettings, FeatureSet, GateSettings
+from iobie_py.tasks.settings import FeatureSet, GateSettings
 from iobie_py.templates.tables import EntityPairs, Links, Results
 
-_WORTH_WEIGHING = 0.005
+_MIN_PROBABILITY = 0.005
 _FAR = 1023  # tokens; the gap between two mentions is packed into ten bits
 
 
-def weigh_facts(
-    views: Sequence[View], grouped: Sequence[Results], learner: Learner, settings: FeatureSet
-) -> list[Links]:
-    """For each view, every fact that is at all likely, between its nearest mentions."""
-    tables = {
-        view: candidates(results, settings.facts.distance)
-        for view, results in zip(views, grouped, strict=True)
-        if learner.knows("facts") and not learner.keeps(view.setting("relations"))
-    }
-    for view, beliefs in _beliefs("facts.gate", tables, learner, settings.gate).items():
-        gated = replace(tables[view], gate=beliefs[:, 0])
-        tables[view] = gated.only(beliefs[:, 0] >= settings.gate.threshold)
-    found = {}
-    for view, beliefs in _beliefs("facts", tables, learner, settings.facts).items():
-        rows, label = np.nonzero(beliefs >= _WORTH_WEIGHING)
-        subject, object_ = tables[view].nearest_ends
-        found[view] = Links(subject[rows], object_[rows], label, beliefs[rows, label])
-    return [found.get(view, Links.none()) for view in views]
+@dataclass(frozen=True)
+class FactParameters:
+    """Logistic regressions, stored as CRFs without transitions."""
+
+    gate: Crf
+    labels: Crf
 
 
-def candidates(grouped: Results, distance: int) -> EntityPairs:
+def score_facts(
+    view: View, grouped: Results, parameters: FactParameters | None, settings: FeatureSet
+) -> Links:
+    """Every fact that is at all likely, between the nearest mentions of its two entities."""
+    if parameters is None:
+        return Links.none()
+    decode, pairs = view.batch.decode, entity_pairs(grouped, settings.facts.distance)
+    pairs = gated(pairs, decode(parameters.gate, Chains.singly(pairs)), settings.gate)
+    return fact_edges(pairs, decode(parameters.labels, Chains.singly(pairs)), previous_odds(pairs))
+
+
+def entity_pairs(grouped: Results, distance: int) -> EntityPairs:
     mentions, entity = grouped.mentions, grouped.entity
     pairs = skip_mention.skip_pairs(mentions, np.arange(len(mentions)), mentions.document, distance)
     pairs = pairs.only(entity[pairs.a] != entity[pairs.b])
@@ -74,45 +74,30 @@ def _relatable(grouped: Results, subjects: Ints, objects: Ints) -> Flags:
     return np.asarray(admitted[kind[subjects], kind[objects]])
 
 
-def _beliefs(
-    name: str,
-    tables: dict[View, EntityPairs],
-    learner: Learner,
-    settings: GateSettings | FactSettings,
-) -> dict[View, Floats]:
-    problems = []
-    for view, pairs in tables.items():
-        mentions, any_label = pairs.grouped.mentions, isinstance(settings, GateSettings)
-        count = 1 if any_label else mentions.spans.knowledge.trained_properties
-        alone, anchor = np.ones(len(pairs), bool), mentions.first[pairs.subject]
-        problem = Problem(name, settings, pairs, alone, count, anchor, None, trainer=logistic.train)
-        if view.previous is not None and not any_label:
-            problem.offset = _earlier_scores(pairs, view.previous, count)
-        if view.training:
-            gold = view.gold
-            known = gold.has("relations")[mentions.document[pairs.subject]]
-            # The costly first labels come from gold entities alone; the rest is cheap.
-            from_found = any_label or view.previous is not None
-            teaches = view.teaches("entities") or (from_found and view.teaches(None))
-            problem.gold = np.where(known & teaches, 0, UNKNOWN)
-            same = gold.counterparts(mentions, pairs.grouped.entity)
-            rows, facts = join(
-                (same[pairs.subject] << 32) | same[pairs.object],
-                (gold.facts.source << 32) | gold.facts.target,
-            )
-            problem.targets = np.zeros((len(pairs), count), bool)
-            problem.targets[rows, gold.facts.label[facts] * (not any_label)] = True
-        problems.append(problem)
-    return {
-        view: 1 / (1 + np.exp(-lattice.scores - (0 if posed.offset is None else posed.offset)))
-        for view, posed, lattice in zip(tables, problems, learner.lattices(problems), strict=True)
-    }
+def gated(pairs: EntityPairs, lattice: Lattice, settings: GateSettings) -> EntityPairs:
+    beliefs = _sigmoid(lattice.scores[:, 0])
+    return replace(pairs, gate=beliefs).only(beliefs >= settings.threshold)
 
 
-def _earlier_scores(pairs: EntityPairs, previous: Results, count: int) -> Floats:
-    """Row x label: the log-odds that the previous round gave, which this one only corrects."""
-    links = pairs.grouped.mentions.carry(previous.weighed).moved(pairs.grouped.entity)
+def previous_odds(pairs: EntityPairs) -> Floats | None:
+    """The previous round's log-odds, of shape (pairs, properties), which this one corrects."""
+    mentions = pairs.grouped.mentions
+    if mentions.previous is None:
+        return None
+    links = mentions.carry(mentions.previous.weighed).moved(pairs.grouped.entity)
     rows, found = join((pairs.subject << 32) + pairs.object, (links.source << 32) + links.target)
-    beliefs = np.full((len(pairs), count), _WORTH_WEIGHING / 4)
+    shape = len(pairs), mentions.spans.knowledge.trained_properties
+    beliefs = np.full(shape, _MIN_PROBABILITY / 4)
     np.maximum.at(beliefs, (rows, links.label[found]), links.confidence[found].clip(max=0.999))
     return np.asarray(np.log(beliefs / (1 - beliefs)))
+
+
+def fact_edges(pairs: EntityPairs, lattice: Lattice, offset: Floats | None) -> Links:
+    beliefs = _sigmoid(lattice.scores if offset is None else lattice.scores + offset)
+    rows, label = np.nonzero(beliefs >= _MIN_PROBABILITY)
+    subject, object_ = pairs.nearest_ends
+    return Links(subject[rows], object_[rows], label, beliefs[rows, label])
+
+
+def _sigmoid(odds: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-odds)))

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from iobie_py.arrays import Floats, Ints, run_starts
+from iobie_py.arrays import Flags, Floats, Ints, run_starts
 from iobie_py.crf.lattice import Lattice
-from iobie_py.tasks.learning import Problem
+from iobie_py.tasks.chains import Chains
 from iobie_py.tasks.settings import PairSettings
 from iobie_py.templates.tables import Mentions, Pairs
 
@@ -32,35 +32,24 @@ def skip_pairs(mentions: Mentions, rows: Ints, groups: Ints, distance: int) -> P
     return Pairs(mentions, a, b, skips)
 
 
-def problems(
-    name: str, pairs: Pairs, settings: PairSettings, label_count: int, gold: Ints | None
-) -> list[Problem]:
-    """One problem, or one per distance; their rows, end to end, are the pairs."""
-
-    def problem(name: str, part: Pairs, labels: Ints | None) -> Problem:
-        anchor = part.mentions.first[part.b]
-        return Problem(name, settings, part, part.starts, label_count, anchor, labels)
-
+def by_distance(pairs: Pairs, settings: PairSettings) -> list[Flags]:
+    """The pairs of each CRF: one for all skip distances, or one for each."""
     if not settings.per_distance:
-        return [problem(name, pairs, gold)]
+        return [np.ones(len(pairs), bool)]
     distances = np.minimum(pairs.skip, settings.distance)  # far sequences join the last
-    return [
-        problem(f"{name}.{distance}", pairs.only(chosen), None if gold is None else gold[chosen])
-        for distance in range(settings.distance + 1)
-        for chosen in [distances == distance]
-    ]
+    return [distances == distance for distance in range(settings.distance + 1)]
+
+
+def pair_chains(pairs: Pairs, settings: PairSettings) -> list[Chains]:
+    """The input of each CRF. Their rows, end to end, are the pairs."""
+    parts = map(pairs.only, by_distance(pairs, settings)) if settings.per_distance else [pairs]
+    return [Chains.of(part, part.starts, settings) for part in parts]
 
 
 def probabilities(lattices: Sequence[Lattice], settings: PairSettings) -> Floats:
-    """Each pair's label marginals. With Viterbi decoding, labels off the best path get none."""
+    """Marginals, of shape (pairs, labels). With Viterbi, labels off the best path get none."""
     marginals = np.concatenate([lattice.marginals for lattice in lattices])
     if settings.decoding == "viterbi":
         best = np.concatenate([lattice.viterbi() for lattice in lattices])
         marginals *= best[:, None] == np.arange(marginals.shape[1])
     return marginals
-
-
-def thresholds(settings: PairSettings) -> list[float]:
-    if settings.decoding == "viterbi":
-        return [1e-9]
-    return [0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6]

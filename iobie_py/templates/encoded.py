@@ -6,8 +6,8 @@ A score has one value for each step that it reaches, so that a CRF learns a curv
 import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, join, run_starts
-from iobie_py.encoder.runtime import Reading, Scores
 from iobie_py.errors import SettingsError
+from iobie_py.preprocess.evidence import EncoderEvidence, Scores
 from iobie_py.preprocess.keys import combine, keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.iterative import role_keys
@@ -20,12 +20,11 @@ _STEPS = np.log(_PERCENTS / (100 - _PERCENTS))
 _NOTHING = Bag(np.zeros(0, np.int64), keys())
 
 
-def _reading(tokens: TokenTable) -> Reading:
-    if Reading not in tokens.memo:
+def _encoder(tokens: TokenTable) -> EncoderEvidence:
+    if tokens.encoder is None:
         fix = "train with --encoder, or move the template into the family named encoder"
         raise SettingsError("a template asks for scores of an encoder, but there is none", fix)
-    reading: Reading = tokens.memo[Reading]
-    return reading
+    return tokens.encoder
 
 
 def _stairs(scores: Scores, labels: Keys | None = None) -> Bag:
@@ -41,7 +40,7 @@ def _tagger(layer: int, name: str) -> None:
         """The token head's belief in each place within a mention of one layer of nesting."""
         if not len(tokens):
             return _NOTHING
-        scores = _reading(tokens).tags[:, layer : layer + 1, 1:].reshape(len(tokens), -1)
+        scores = _encoder(tokens).tags[:, layer : layer + 1, 1:].reshape(len(tokens), -1)
         return _stairs(scores, keys("first", "inside", "last", "only"))
 
 
@@ -52,11 +51,9 @@ for _layer, _name in enumerate(("encoded_outer", "encoded_inner", "encoded_middl
 def _span_scores(spans: Spans) -> Scores:
     if not len(spans):
         return np.zeros((0, 1), np.float32)
-    memo = spans.tokens.memo
-    if spans not in memo:
-        memo[spans] = _reading(spans.tokens).spans(spans.first, spans.end)
-    scores: Scores = memo[spans]
-    return scores
+    if spans.encoded is None:
+        spans.encoded = _encoder(spans.tokens).spans(spans.first, spans.end)
+    return spans.encoded
 
 
 @feature("span")
@@ -73,9 +70,9 @@ def encoded_type(spans: Spans) -> Bag:
 
 
 def _pair_scores(head: str, mentions: Mentions, source: Ints, target: Ints) -> Scores:
-    if not len(source) or not _reading(mentions.tokens).has(head):
+    if not len(source) or not _encoder(mentions.tokens).has(head):
         return np.zeros((len(source), 0), np.float32)
-    return _reading(mentions.tokens).pairs(head, mentions.first, mentions.end, source, target)
+    return _encoder(mentions.tokens).pairs(head, mentions.first, mentions.end, source, target)
 
 
 @feature("pair")

@@ -3,14 +3,16 @@
 import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, join
+from iobie_py.preprocess.evidence import BaseEvidence
 from iobie_py.preprocess.keys import combine, keys, number_keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.iterative import role_keys
 from iobie_py.templates.registry import feature
 from iobie_py.templates.semantic import class_keys
-from iobie_py.templates.tables import Links, Mentions, Pairs, Spans
+from iobie_py.templates.tables import Links, Mentions, Pairs, Results, Spans
 
 _KINDS = "name", "pattern", "cue", "value", "never"
+_LIKELY = 0.2
 
 
 @feature("span")
@@ -21,9 +23,13 @@ def rule(spans: Spans) -> Bag:
     return Bag(votes.row, combine(keys(*_KINDS)[votes.kind], classes))
 
 
+def _both_ways(edges: Links) -> Ints:
+    """Each edge's two ends as one number, in the order of `role_keys`."""
+    return np.append((edges.source << 32) + edges.target, (edges.target << 32) + edges.source)
+
+
 def _roles(mentions: Mentions, links: Links, a: Ints, b: Ints) -> Bag:
-    ends = np.append((links.source << 32) + links.target, (links.target << 32) + links.source)
-    rows, found = join((a << 32) | b, ends)
+    rows, found = join((a << 32) | b, _both_ways(links))
     return Bag(rows, role_keys(mentions, links.label)[found])
 
 
@@ -47,42 +53,55 @@ def known_fact(pairs: Pairs) -> Bag:
     return _roles(mentions, links, pairs.a, pairs.b)
 
 
-def _noted(name: str, description: str) -> None:
-    def values(tokens: TokenTable) -> Keys:
-        return tokens.notes.get(name, np.zeros(len(tokens), np.uint64))
-
-    values.__doc__ = description
-    feature("token", name)(values)
-
-
-_noted("base_type", "The class of the base model's mention over the token.")
-_noted("base_place", "Whether the token begins, goes on with, ends or is all of that mention.")
-_noted("base_entity", "The number of that mention's entity; of use after `same`.")
-
-
-def note_base(tokens: TokenTable, mentions: Mentions, entity: Ints) -> None:
-    """Record the base model's mentions as columns of the tokens."""
-    owner, token = mentions.members
+def base_evidence(results: Results) -> BaseEvidence:
+    """A base model's results, as columns of the tokens."""
+    mentions = results.mentions
+    tokens, (owner, token) = mentions.tokens, mentions.members
     row = np.full(len(tokens), -1)
     row[token] = owner
     opens, closes = (np.isin(tokens.index, edge) for edge in (mentions.first, mentions.end - 1))
-    outside = keys("outside")
-    tokens.notes["base_type"] = np.append(class_keys(mentions.spans, mentions.type), outside)[row]
-    places = keys("inside", "first", "last", "only")[opens + 2 * closes]
-    tokens.notes["base_place"] = np.where(row < 0, outside, places)
-    tokens.notes["base_entity"] = np.append(number_keys(entity), np.uint64(0))[row]
+    places, outside = keys("inside", "first", "last", "only")[opens + 2 * closes], keys("outside")
+    edges = results.weighed.only(results.weighed.confidence >= _LIKELY).moved(results.entity)
+    return BaseEvidence(
+        np.append(class_keys(mentions.spans, mentions.type), outside)[row],
+        np.where(row < 0, outside, places),
+        np.append(results.entity, -1)[row],
+        _both_ways(edges),
+        role_keys(mentions, edges.label),
+    )
 
 
-@feature("pair")
+def _base(tokens: TokenTable) -> BaseEvidence:
+    blank = np.zeros(len(tokens), np.uint64)
+    return tokens.base or BaseEvidence(
+        blank, blank, np.full(len(tokens), -1), np.zeros(0, np.int64), keys()
+    )
+
+
+@feature("token", base=True)
+def base_type(tokens: TokenTable) -> Keys:
+    """The class of the base model's mention over the token."""
+    return _base(tokens).type
+
+
+@feature("token", base=True)
+def base_place(tokens: TokenTable) -> Keys:
+    """Whether the token begins, goes on with, ends or is all of that mention."""
+    return _base(tokens).place
+
+
+@feature("token", base=True)
+def base_entity(tokens: TokenTable) -> Keys:
+    """The number of that mention's entity; of use after `same`."""
+    entity = _base(tokens).entity
+    return np.asarray(number_keys(entity) * (entity >= 0))
+
+
+@feature("pair", base=True)
 def base_relation(pairs: Pairs) -> Bag:
     """The roles that the base model finds a's entity may play towards b's."""
-    base = pairs.mentions.spans.base
-    if base is None:
-        return Bag(np.zeros(0, np.int64), keys())
-    results = base.results
-    owner, token = results.mentions.members
-    entity = np.full(len(pairs.tokens), -1)
-    entity[token] = results.entity[owner]
-    links = results.weighed.only(results.weighed.confidence >= 0.2).moved(results.entity)
-    heads = pairs.mentions.head
-    return _roles(results.mentions, links, entity[heads[pairs.a]], entity[heads[pairs.b]])
+    base, heads = _base(pairs.tokens), pairs.mentions.head
+    rows, found = join(
+        (base.entity[heads[pairs.a]] << 32) | base.entity[heads[pairs.b]], base.pairs
+    )
+    return Bag(rows, base.roles[found])

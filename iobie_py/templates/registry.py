@@ -28,6 +28,7 @@ class Entry:
     function: Callable[..., Any]
     target: Level | None  # the table on which an operator's path goes on; None for a feature
     iterative: bool  # it reads the previous round, so round 1 goes without it
+    base: bool = False  # it reads the model that training built on
 
 
 _NONE = keys("none")
@@ -43,23 +44,28 @@ def register(level: Level, name: str, entry: Entry) -> None:
 
 
 def feature(
-    level: Level, name: str | None = None, *, iterative: bool = False
+    level: Level, name: str | None = None, *, iterative: bool = False, base: bool = False
 ) -> Callable[[Function], Function]:
     """Register a function from a table to one value per row.
 
     It may return keys, booleans, whole numbers, a list of strings or a `Bag`. Key 0, False and the
     empty string are "no value".
     """
-    return operator(level, None, name, iterative=iterative)
+    return operator(level, None, name, iterative=iterative, base=base)
 
 
 def operator(
-    level: Level, target: Level | None, name: str | None = None, *, iterative: bool = False
+    level: Level,
+    target: Level | None,
+    name: str | None = None,
+    *,
+    iterative: bool = False,
+    base: bool = False,
 ) -> Callable[[Function], Function]:
     """Register a function of a table and of the rest of the path."""
 
     def add(function: Function) -> Function:
-        register(level, name or function.__name__, Entry(function, target, iterative))
+        register(level, name or function.__name__, Entry(function, target, iterative, base))
         return function
 
     return add

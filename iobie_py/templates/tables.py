@@ -1,6 +1,5 @@
 """The tables above tokens that features are computed on: spans, mentions, pairs and results."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from iobie_py.arrays import Flags, Floats, Ints, Keys, Values, locate, ranges
 from iobie_py.knowledge import Knowledge
+from iobie_py.preprocess.evidence import Scores
 from iobie_py.preprocess.keys import among
 from iobie_py.preprocess.tokens import TokenTable
 
@@ -48,14 +48,6 @@ class Votes(NamedTuple):
         return Votes._make(column[kept] for column in self)
 
 
-class Base(NamedTuple):
-    """What the model that training built on makes of the same tokens."""
-
-    results: "Results"
-    anaphors: tuple[Ints, Ints]  # the first and end tokens of its mentions that are not names
-    link: Callable[[Ints, Ints], "Links"]  # its coreference between any spans
-
-
 @dataclass(eq=False)
 class Spans:
     """Runs of tokens that are, or may be, mentions. Nothing here changes between rounds."""
@@ -66,9 +58,15 @@ class Spans:
     end: Ints
     characters: Ints  # span x (start, end), which may lie inside a token
     proposals: Floats | None = None  # span x token CRF; None where the spans were given
-    base: Base | None = None
+    encoded: Scores | None = None  # (spans, 1 + classes), once an encoder was asked
     votes: Votes = field(default_factory=Votes.none)
-    cache: dict[str, Values] = field(default_factory=dict)
+    cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
+
+    @classmethod
+    def over(cls, tokens: TokenTable, knowledge: Knowledge, first: Ints, end: Ints) -> "Spans":
+        """Spans of whole tokens, in the order of `span_ids`."""
+        characters = np.column_stack([tokens.start[first], tokens.end[end - 1]])
+        return cls(tokens, knowledge, first, end, characters)
 
     def __len__(self) -> int:
         return len(self.first)
@@ -125,7 +123,7 @@ class Mentions:
     ruled: Flags  # a rule gave it its type
     inherited: Flags  # it is an anaphor that only the base model found
     previous: "Results | None"
-    cache: dict[str, Values] = field(default_factory=dict)
+    cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
 
     @classmethod
     def untyped(cls, spans: Spans, previous: "Results | None") -> "Mentions":
@@ -148,7 +146,6 @@ class Mentions:
             individual=self.individual[kept],
             ruled=self.ruled[kept],
             inherited=self.inherited[kept],
-            cache={},
         )
 
     @property
@@ -204,7 +201,7 @@ class Pairs:
     b: Ints
     skip: Ints  # the distance of the sequence that the pair belongs to
     claim: Keys | None = None  # in a joint factor, what each row says of its pair
-    cache: dict[str, Values] = field(default_factory=dict)
+    cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
 
     def __len__(self) -> int:
         return len(self.a)
@@ -299,7 +296,7 @@ class Results:
     relations: Links = field(default_factory=Links.none)  # labelled with the schema's properties
     weighed: Links = field(default_factory=Links.none)  # the model's, before any threshold
     known: NDArray[np.object_] | None = None  # each mention's link, where there was linking
-    cache: dict[str, Values] = field(default_factory=dict)
+    cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
 
     def __len__(self) -> int:
         return len(self.mentions)
@@ -332,7 +329,7 @@ class EntityPairs:
     start: Ints
     shared: Ints  # how many of the run lie within one sentence
     gate: Floats
-    cache: dict[str, Values] = field(default_factory=dict)
+    cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
 
     def __len__(self) -> int:
         return len(self.subject)

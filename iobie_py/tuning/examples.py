@@ -9,10 +9,10 @@ from iobie_py.arrays import Flags, Ints, join, ranges, run_starts
 from iobie_py.encoder.windows import Splitter, Windows
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.tasks.annotations import Annotations
-from iobie_py.tasks.proposals import layer_members, layer_tags
 from iobie_py.tasks.settings import FeatureSet
 from iobie_py.tasks.skip_mention import skip_pairs
 from iobie_py.templates.tables import Mentions, span_ids
+from iobie_py.training.proposals import layer_members, layer_tags
 
 _SHORT = 5  # tokens; every span up to this long is an example
 _NEIGHBOURS = 4  # mentions, whose ends make wrong spans with one's start

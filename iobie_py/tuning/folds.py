@@ -5,11 +5,11 @@ import shutil
 
 from iobie_py.encoder.runtime import Encoder, Reading
 from iobie_py.encoder.windows import Splitter
-from iobie_py.inference.fitting import Progress, assign_folds
 from iobie_py.knowledge.cache import code_digest
 from iobie_py.parallel import ordered_map, resolved, stop_workers
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.settings import FeatureSet
+from iobie_py.training.cross_fitting import Progress, assign_folds
 from iobie_py.tuning.examples import Passage, passages
 from iobie_py.tuning.exporting import trunk_graph
 from iobie_py.tuning.fitting import Course, accelerator, advance

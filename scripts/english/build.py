@@ -17,11 +17,11 @@ from msgspec.structs import replace
 
 from iobie_py import Document, Model, load, read, train
 from iobie_py.evaluation.items import Items
-from iobie_py.inference.fitting import calibration_curve
 from iobie_py.knowledge.iris import local_name
 from iobie_py.preprocess.pipeline import Preprocessor
 from iobie_py.tasks.settings import read_feature_set
-from iobie_py.training import fingerprint
+from iobie_py.training.cross_fitting import calibration_curve
+from iobie_py.training.train import fingerprint
 
 HERE = Path(__file__).resolve().parent
 ONTOLOGY = HERE.parent.parent / "ontology/general.ttl"
@@ -128,7 +128,7 @@ def trained(corpora: Path) -> Model:
     )
     for scores in model.reports:
         print(scores.headline())
-    model.recipe.fingerprints = sorted(map(fingerprint, corpus))
+    model.config.fingerprints = sorted(map(fingerprint, corpus))
     return model
 
 
@@ -140,7 +140,7 @@ def main() -> None:
     arguments = parser.parse_args()
     model = load(arguments.weights) if arguments.weights else trained(arguments.corpora)
     features = read_feature_set(FEATURES)
-    model.recipe.features, model.recipe.named_only = features, True
+    model.config.features, model.config.named_only = features, True
     model = model.with_ontologies(ONTOLOGY)
     for parameters in model.parameters[1:]:
         parameters.choices["mentions.found"] = MENTION_THRESHOLD

@@ -29,10 +29,10 @@ from iobie_py.preprocess.pipeline import Preprocessor
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.linking.catalogue import Catalogue, Concept
 from iobie_py.tasks.linking.linker import Linker
-from iobie_py.tasks.linking.training import Examples, LinkedCorpus, fit_weights
 from iobie_py.tasks.open_relations import patterns
 from iobie_py.tasks.open_relations.paths import Step
 from iobie_py.tasks.settings import OpenSettings
+from iobie_py.training.linking import Examples, LinkedCorpus, fit_weights
 
 NON_COMMERCIAL_GENRES = {"essay", "fiction", "letter", "podcast", "whow"}
 FOLDS = 5

@@ -9,7 +9,7 @@ def test_a_missing_extra_is_named(corpus, monkeypatch):
     for name in [name for name in sys.modules if name.startswith("iobie_py.tuning")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(iobie_py.IobieError, match=r"pip install 'iobie-py\[encoder\]'"):
+    with pytest.raises(iobie_py.IobieError, match=r"pip install '\.\[encoder\]'"):
         iobie_py.train(corpus, encoder="any")
 
 

@@ -13,10 +13,10 @@ import iobie_py
 from iobie_py.arrays import run_starts
 from iobie_py.encoder.runtime import Encoder, Reading
 from iobie_py.encoder.windows import Splitter
-from iobie_py.inference.fitting import assign_folds
 from iobie_py.preprocess.keys import combine, keys
 from iobie_py.tasks.annotations import Annotations
 from iobie_py.tasks.settings import read_feature_set
+from iobie_py.training.cross_fitting import assign_folds
 
 pytestmark = pytest.mark.encoder
 
@@ -108,7 +108,7 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
         assert "pip install '.[onnx]'" in python(hidden + use).stderr
 
     with subtests.test("the graphs say nothing of this machine"):
-        for graph in tuned.parameters[0].encoder.graphs.values():
+        for graph in tuned.data.parameters.encoder.graphs.values():
             assert b"site-packages" not in graph and str(tiny_encoder).encode() not in graph
 
     with subtests.test("other CRFs reuse the encoder"):
@@ -117,7 +117,7 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
         assert not any(stage.startswith("Encoder") for stage in stages)
 
     with subtests.test("the relation head also finds facts between entities"):
-        encoder = tuned.parameters[0].encoder
+        encoder = tuned.data.parameters.encoder
         monkeypatch.setattr(
             "iobie_py.tuning.folds.Tuner.tune",
             lambda _, gold, *rest: (encoder, Reading(gold.spans.tokens, [encoder])),
@@ -164,7 +164,7 @@ def test_the_crfs_learn_from_scores_on_unseen_text(train, model, corpus):
         )
         for d, fold in zip(corpus, folds, strict=False)
     ]
-    types = train(documents, rounds=1, jobs=2).parameters[1].crfs["types"]
+    types = train(documents, rounds=1, jobs=2).data.parameters.rounds[0].mentions.types
     says = combine(keys("A", "B"), keys("over 50%", "over 50%"))
     assert types.templates["encoded_type"].of(says).argmax(axis=1).tolist() == [1, 0]
 

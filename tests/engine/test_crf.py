@@ -77,12 +77,12 @@ def test_compiled_weights_agree_with_the_tagger_of_crfsuite(features, tmp_path):
     training = TrainingSet(values, labels, 4, starts, nowhere, nowhere)
     data, path = training.without(1), tmp_path / "model"
     crfsuite.train_to_file(data, {"c1": 0.1, "c2": 0.1}, path)
-    crf, _ = training.combine([crfsuite.read_weights(path.read_bytes(), data.attribute_count, 4)])
+    crf, _ = training.combine([crfsuite.read_weights(path.read_bytes(), data.matrix.shape[1], 4)])
     lattice = crf.lattice(values, starts)
 
     tagger = pycrfsuite.Tagger()
     tagger.open(str(path))
-    items = [list(map(str, data.attributes[a:b])) for a, b in pairwise(data.offsets)]
+    items = [list(map(str, data.matrix.indices[a:b])) for a, b in pairwise(data.matrix.indptr)]
     for first, end in pairwise([*np.flatnonzero(starts), len(starts)]):
         assert tagger.tag(items[first:end]) == list(map(str, lattice.viterbi()[first:end]))
         theirs = [[tagger.marginal(str(y), i) for y in range(4)] for i in range(end - first)]

@@ -27,7 +27,7 @@ def test_a_registered_function_is_learned_from_and_travels_to_workers(corpus, fe
 
     path = feature_file('extends = "default"\n[types.features]\nmine = ["last_letter & length"]')
     model = iobie_py.train(corpus, features=path, rounds=1, base=False, jobs=1)
-    assert "last_letter & length" in model.parameters[1].crfs["types"].templates
+    assert "last_letter & length" in model.data.parameters.rounds[0].mentions.types.templates
     texts = [f"{number} {corpus[0].text} " + " " * 50_000 for number in range(18)]
     assert list(model.extract(texts, jobs=2)) == list(model.extract(texts))
 
@@ -49,8 +49,8 @@ def test_mistakes_in_a_feature_set_are_named(feature_file, text, message):
 
 def test_the_papers_setting_trains_one_crf_per_distance(corpus, dev):
     model = iobie_py.train(corpus, features="paper", rounds=2, base=False, jobs=1)
-    names = model.parameters[1].crfs
-    assert [sum(n.startswith(task) for n in names) for task in ("relations", "coref")] == [4, 26]
+    first = model.data.parameters.rounds[0]
+    assert (len(first.relations.crfs), len(first.coreference.crfs)) == (4, 26)
     assert iobie_py.evaluate(dev, model)[-1].relations.f1 > 0.3
 
 

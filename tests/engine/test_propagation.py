@@ -9,7 +9,7 @@ from scipy import sparse
 from iobie_py.crf import factors
 from iobie_py.crf.factors import Potentials
 from iobie_py.crf.logistic import Examples
-from iobie_py.inference.propagation import Factors, propagate
+from iobie_py.pipeline.joint.propagation import Factors, propagate
 
 TYPES = 3
 

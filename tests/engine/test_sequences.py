@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 
 from iobie_py import Document, Mention, Relation
 from iobie_py.document import labels
-from iobie_py.inference.parameters import Parameters
 from iobie_py.knowledge import Knowledge
 from iobie_py.preprocess.pipeline import Preprocessor
 from iobie_py.tasks import facts
-from iobie_py.tasks.annotations import Annotations
+from iobie_py.tasks.batch import Batch, Mode, View
 from iobie_py.tasks.clustering import cluster
-from iobie_py.tasks.coreference import Coreference
-from iobie_py.tasks.learning import View
-from iobie_py.tasks.relations import Relations
+from iobie_py.tasks.coreference import candidate_pairs
+from iobie_py.tasks.relations import sentence_pairs
 from iobie_py.tasks.settings import read_feature_set
-from iobie_py.tasks.skip_mention import skip_pairs
-from iobie_py.templates.tables import Links, Mentions, Results
+from iobie_py.tasks.skip_mention import pair_chains, skip_pairs
+from iobie_py.templates.tables import Links, Results
+from iobie_py.training.coreference import gold_links
+from iobie_py.training.relations import pair_labels
 
 TEXT = (
     "John is married to Jena. He is a mechanic at OBI and she also works there. It is a DIY market."
@@ -30,10 +30,11 @@ ENTITIES |= {"there": "o", "It": "o", "DIY market": "o"}
 NAMES = list(ENTITIES)
 
 
-def gold_view(document, given="boundaries"):
+def gold_view(document, mode=Mode.BOUNDARIES):
     knowledge = Knowledge([], *labels([document]))
-    gold = Annotations([document], Preprocessor("xx")([document]), knowledge)
-    return View(gold.spans, given, gold, training=True), Mentions.untyped(gold.spans, None)
+    batch = Batch([document], Preprocessor("xx")([document]), knowledge, None)
+    view = View(batch, mode, batch.annotations.spans)
+    return view, view.candidates(None)
 
 
 @pytest.fixture(scope="module")
@@ -49,23 +50,27 @@ def example():
     )
 
 
-def chains(problem):
-    pairs, found = problem.table, []
-    for a, b, starts in zip(pairs.a, pairs.b, problem.starts, strict=True):
+def chains(sequences):
+    pairs, found = sequences.table, []
+    for a, b, starts in zip(pairs.a, pairs.b, sequences.starts, strict=True):
         found += [[NAMES[a]]] * int(starts)
         found[-1].append(NAMES[b])
     return found
 
 
-def labelled(problem):
-    rows = zip(problem.table.a, problem.table.b, problem.gold, strict=True)
+def by_name(pairs, gold):
+    rows = zip(pairs.a, pairs.b, gold, strict=True)
     return {(NAMES[a], NAMES[b]): label for a, b, label in rows if label}
 
 
 def test_the_papers_coreference_sequences(example):
     view, mentions = gold_view(example)
     settings = read_feature_set("paper").coreference
-    problems = Coreference(view, mentions, Parameters(["coreference"]), settings).problems
+    problems = pair_chains(candidate_pairs(mentions, settings), settings)
+
+    def labelled(sequences):
+        return by_name(sequences.table, gold_links(view, sequences.table))
+
     assert len(problems) == 26
     assert chains(problems[0]) == [NAMES]
     assert chains(problems[1]) == [
@@ -83,10 +88,11 @@ def test_the_papers_coreference_sequences(example):
 
 
 def test_the_papers_relation_sequences(example):
-    view, mentions = gold_view(example, "entities")
+    view, mentions = gold_view(example, Mode.ENTITIES)
     settings = read_feature_set("paper").relations
-    problems = Relations(view, mentions, Parameters(["relations"]), settings).problems
-    assert [labelled(p) for p in problems] == [{("John", "Jena"): 1}, {("He", "OBI"): 3}, {}, {}]
+    tables = [own.table for own in pair_chains(sentence_pairs(mentions, settings), settings)]
+    found = [by_name(pairs, pair_labels(view, pairs).labels) for pairs in tables]
+    assert found == [{("John", "Jena"): 1}, {("He", "OBI"): 3}, {}, {}]
 
 
 @given(st.lists(st.integers(0, 3), max_size=25), st.integers(0, 6))
@@ -105,7 +111,7 @@ def test_entity_pairs_grow_in_proportion_to_the_document():
         mentions = [Mention(2 * n, 2 * n + 1, "Thing", f"e{n}") for n in range(size)]
         related = [Relation("near", "e0", "e1")]
         view, table = gold_view(Document(text="x " * size, mentions=mentions, relations=related))
-        grouped = Results(table, view.gold.entity, None, None, Links.none())
-        return len(facts.candidates(grouped, 30))
+        grouped = Results(table, view.batch.annotations.entity, None, None, Links.none())
+        return len(facts.entity_pairs(grouped, 30))
 
     assert 9 < pair_count(5000) / pair_count(500) < 11

@@ -15,6 +15,7 @@ from iobie_py.document import Document, Entity, Mention, Relation
 from iobie_py.errors import CorpusError, OntologyError, OutputError, SettingsError
 from iobie_py.export import syntax_of, to_graph, write_rdf
 from iobie_py.export.notation import NAMESPACES
+from iobie_py.runs.catalogue import NOTES
 
 EX, DOC = Namespace("https://example.org/"), Namespace("urn:iobie:doc:d1#")
 IOBIE, NIF, ITS, DCTERMS, PROV, XSD = (
@@ -134,7 +135,7 @@ def test_the_evidence_vocabulary_defines_exactly_the_terms_in_use():
         for term in to_graph([EVERYTHING], Terms(), meta=["desk"]).predicates()
         if term in IOBIE
     }
-    used |= {IOBIE.documentId, IOBIE.digest}  # only in stores
+    used |= {URIRef(note.value) for note in NOTES}  # only in stores
     assert used == {term for term in vocabulary.subjects() if term in IOBIE}
 
 

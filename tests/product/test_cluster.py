@@ -39,11 +39,11 @@ def test_the_graph_survives_a_killed_worker(cluster, english, corpus):
 
 
 def test_folds_train_on_the_cluster(cluster, corpus, monkeypatch):
-    monkeypatch.setattr("iobie_py.inference.fitting._SMALL", 0)
+    monkeypatch.setattr("iobie_py.training.cross_fitting._SMALL", 0)
     with get_task_stream(cluster) as executed:
         remote = iobie_py.train(corpus, rounds=1, base=False, jobs=cluster.scheduler.address)
     assert executed.data
-    assert remote.parcel == iobie_py.train(corpus, rounds=1, base=False, jobs=1).parcel
+    assert remote.serialized == iobie_py.train(corpus, rounds=1, base=False, jobs=1).serialized
 
 
 def test_an_absent_scheduler_is_named(english, monkeypatch):

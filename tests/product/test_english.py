@@ -69,7 +69,7 @@ def test_the_users_own_individual_beats_a_bundled_country(english, rules):
 
 
 def test_the_model_holds_the_published_ontology(english, root):
-    [stored] = english.recipe.ontologies
+    [stored] = english.config.ontologies
     assert stored.content == (root / "ontology/general.ttl").read_text("utf-8")
 
 

@@ -30,7 +30,7 @@ def test_the_papers_setting_is_joint_by_default_and_after_saving(singh, facts):
 
 
 def test_no_pronoun_is_the_first_mention_of_a_pair(singh, dev):
-    *_, (view, results) = singh.iterate(dev, singh.options())
+    view, [results] = singh.pipeline.run(dev, singh.options())
     pronoun = view.spans.tokens["pronoun"][results.mentions.head] != 0
     assert pronoun[results.antecedents.target].any()
     assert not pronoun[results.antecedents.source].any()
@@ -39,7 +39,7 @@ def test_no_pronoun_is_the_first_mention_of_a_pair(singh, dev):
 def test_a_range_is_a_hard_factor(singh, rules):
     def chance(turtle):
         edited = singh.with_ontologies(rules(turtle))
-        *_, (_, results) = edited.iterate([iobie_py.Document(text=TEXT)], edited.options())
+        _, [results] = edited.pipeline.run([iobie_py.Document(text=TEXT)], edited.options())
         founded = results.weighed.label == edited.knowledge.schema.property_ids["founded"]
         return results.weighed.confidence[founded].max()
 

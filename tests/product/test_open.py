@@ -1,3 +1,4 @@
+import dataclasses
 import random
 from pathlib import Path
 
@@ -17,8 +18,8 @@ def open_facts(document):
 
 
 def with_settings(model, **settings):
-    features = replace(model.recipe.features, open=replace(model.recipe.features.open, **settings))
-    return Model(replace(model.recipe, features=features), model.parameters)
+    features = replace(model.config.features, open=replace(model.config.features.open, **settings))
+    return Model(dataclasses.replace(model.data, config=replace(model.config, features=features)))
 
 
 @pytest.mark.parametrize(

@@ -231,7 +231,7 @@ def test_a_rule_present_in_training_can_be_changed_and_deleted(corpus, rules, fa
         return {fact[0] for fact in facts(model.extract(text)) if fact[1] == "rival"}
 
     model = iobie_py.train(corpus, ontologies=[trigger("sued")], rounds=1, jobs=1)
-    assert "trigger" in model.parameters[1].crfs["relations"].templates
+    assert "trigger" in model.data.parameters.rounds[0].relations.crfs[0].templates
     assert rivalries(model) == {NINA}
     assert rivalries(model.with_ontologies(trigger("mocked"))) == {"Tariq Benali"}
     assert rivalries(model.with_ontologies(rules(""))) == set()

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 import iobie_py
 from iobie_py import Document, IobieError, Mention
+from iobie_py.crf.calibration import fit_calibration
 from iobie_py.evaluation.scoring import calibration_error
 from iobie_py.formats import checked
-from iobie_py.inference.fitting import calibration_curve
+from iobie_py.tasks.batch import Mode
 
 
 def packed(model):
@@ -143,47 +144,10 @@ def test_entity_level_gold_gives_several_facts_per_pair_and_across_sentences(cor
     assert all(relation.mentions for relation in document.relations)
 
 
-def names_only(document, *layers):
-    """The document as someone who annotates no pronouns and no coreference would have it."""
-    words = [document.text[m.start : m.end] for m in document.mentions]
-    anaphors = {"he", "she", "it", "they", "his", "her", "its", "the", "him", "their"}
-    rows = [row for row, text in enumerate(words) if text.split()[0].lower() not in anaphors]
-    relations = [
-        replace(r, subject=str(a), object=str(b), mentions=(rows.index(a), rows.index(b)))
-        for r in document.relations
-        for a, b in [r.mentions]
-        if a in rows and b in rows and "relations" in layers
-    ]
-    mentions = [replace(document.mentions[row], entity=str(row)) for row in rows]
-    return replace(
-        document, layers=list(layers), mentions=mentions, entities=[], relations=relations
-    )
-
-
-def test_coreference_is_inherited_where_the_corpus_has_none(corpus, facts):
-    documents = [names_only(document, "mentions", "relations") for document in corpus]
-    text = "Nina Hartwig founded Copperleaf Robotics. The company is based in Leeds."
-    text += " She lives in York."
-    wanted = {("Copperleaf Robotics", "locatedIn", "Leeds"), ("Nina Hartwig", "livesIn", "York")}
-    assert wanted <= facts(iobie_py.train(documents, jobs=1).extract(text))
-    assert not wanted & facts(iobie_py.train(documents, base=False, jobs=1).extract(text))
-
-
-def test_relations_are_inherited_where_the_corpus_has_none(corpus, facts):
-    model = iobie_py.train([names_only(document, "mentions") for document in corpus], jobs=1)
-    found = facts(model.extract("Nina Hartwig was born in Chester."))
-    assert ("Nina Hartwig", "birthPlace", "Chester") in found
-
-
-def test_training_does_not_build_on_a_model_that_has_seen_the_corpus(shared, model):
-    seen = list(iobie_py.read(shared / "corpora/redocred/train.json"))[:8]
-    assert iobie_py.train(seen, rounds=1, jobs=1).packed_base is None
-    assert model.packed_base is not None
-
-
 def test_a_round_that_does_not_help_is_not_stored(model):
-    idle = [later for later in model.parameters[2:] if later.keeps("mentions.found")]
-    assert idle
+    last = model.data.parameters.rounds[-1].mentions
+    assert last.decisions[Mode.TEXT].keep_previous
+    assert (last.spans is None) == all(d.keep_previous for d in last.decisions.values())
     assert all(report.mentions.f1 >= model.reports[0].mentions.f1 for report in model.reports)
 
 
@@ -191,6 +155,6 @@ def test_calibration_mends_overconfidence():
     random = np.random.default_rng(0)
     claimed = random.random(20_000)
     right = random.random(20_000) < claimed**3
-    mended = np.interp(claimed[10_000:], *calibration_curve(claimed[:10_000], right[:10_000]))
+    mended = fit_calibration(claimed[:10_000], right[:10_000])(claimed[10_000:])
     assert calibration_error(zip(claimed, right, strict=True)) == pytest.approx(0.25, abs=0.01)
     assert calibration_error(zip(mended, right[10_000:], strict=True)) < 0.02

@@ -13,6 +13,7 @@ _DOCUMENTS = "@documents@"
 
 def shown(document: Document) -> dict[str, Any]:
     """What viewer.js draws."""
+    document = document.with_anaphors()
     return {
         "mentions": [
             (m.start, m.end, m.type, entity_id(m), m.confidence) for m in document.mentions

@@ -25,6 +25,8 @@ def fitted(
 ) -> Document:
     """A copy with one mention per span. The keywords say what the format has a place for."""
     document = checked(document)
+    lost["judged regions"] += len(document.judged or ())
+    lost["rejections"] += len(document.rejected_mentions) + len(document.rejected_relations)
     firsts: dict[tuple[Span, ...], int] = {}
     for index, mention in enumerate(document.mentions):
         pieces = [trimmed(document.text, *span) for span in mention.fragments or ()]

@@ -9,7 +9,6 @@ import numpy as np
 
 from iobie_py.arrays import Floats, Ints, locate
 from iobie_py.crf import choice
-from iobie_py.document import Given
 from iobie_py.tasks.linking import joint
 from iobie_py.tasks.linking.candidates import FEATURES, Candidate, CandidateFinder, feature_matrix
 from iobie_py.tasks.linking.catalogue import Catalogue
@@ -39,7 +38,8 @@ class Linker:
             for candidate in finder.in_document(range(*rows), self.catalogues(document))
         ]
 
-    def link(self, results: Results, given: Given | None) -> Results:
+    def link(self, results: Results, *, regroup: bool, retype: bool) -> Results:
+        """`regroup` lets links split and join chains, and `retype` lets them set classes."""
         if not self.catalogues(0):
             return results
         candidates = self.candidates(results.mentions, results.entity)
@@ -49,8 +49,8 @@ class Linker:
         weighed = np.flatnonzero(chances >= _WORTH_WEIGHING)
         candidates = [candidates[place] for place in weighed.tolist()]
         chances = self._with_relations(results.mentions, candidates, chances[weighed])
-        chosen = dict(_by_chain(results, candidates, chances, may_split=given != "entities"))
-        return _applied(results, chosen, given)
+        chosen = dict(_by_chain(results, candidates, chances, may_split=regroup))
+        return _applied(results, chosen, regroup, retype)
 
     def _with_relations(
         self, mentions: Mentions, candidates: list[Candidate], chances: Floats
@@ -112,22 +112,24 @@ def _by_chain(
         yield row, current[entity[row]]
 
 
-def _applied(results: Results, chosen: dict[int, Candidate], given: Given | None) -> Results:
+def _applied(
+    results: Results, chosen: dict[int, Candidate], regroup: bool, retype: bool
+) -> Results:
     mentions, rows = results.mentions, np.array(list(chosen), np.int64)
     known = np.full(len(mentions), None, object)
     known[rows] = [candidate.link for candidate in chosen.values()]
     entity, owners = results.entity.copy(), mentions.document[rows].tolist()
-    if given != "entities":
+    if regroup:
         leaders: dict[tuple[int, str], int] = {}
         things = zip(chosen, zip(owners, known[rows], strict=True), strict=True)
         entity[rows] = [leaders.setdefault(thing, row) for row, thing in things]
     individual = mentions.individual.copy()
     individual[rows] = [candidate.individual for candidate in chosen.values()]
-    mentions = replace(mentions, individual=individual, cache={})
-    if given in (None, "boundaries"):
+    mentions = replace(mentions, individual=individual)
+    if retype:
         classes = np.array([candidate.class_id for candidate in chosen.values()], np.int64)
         _retype(mentions, rows[individual[rows] >= 0], classes[individual[rows] >= 0])
-    return replace(results, mentions=mentions, entity=locate(entity, entity), known=known, cache={})
+    return replace(results, mentions=mentions, entity=locate(entity, entity), known=known)
 
 
 def _retype(mentions: Mentions, rows: Ints, classes: Ints) -> None:

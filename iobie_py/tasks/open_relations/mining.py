@@ -18,35 +18,37 @@ from iobie_py.tasks.open_relations.statements import Argument, Statement
 from iobie_py.tasks.settings import OpenSettings
 
 
-class Draft(Struct, array_like=True):
+class OpenDocument(Struct, array_like=True):
     """An extracted document, with open statements whose patterns are yet to be chosen."""
 
-    document: Document
+    stages: list[Document]  # the last one gets the open facts
     statements: list[Statement]
-    earlier: list[Document]  # after each earlier round, where these were asked for
 
 
-class Patterns:
-    """First `count` every draft, and then `settle` each. Their order makes no difference."""
+class PatternMiner:
+    """First `count` every document, and then give each its facts. Their order does not matter."""
 
     def __init__(self, knowledge: Knowledge, settings: OpenSettings) -> None:
         self.knowledge, self.settings = knowledge, settings
         self.sightings: Counter[tuple[str, Signature]] = Counter()
 
-    def count(self, draft: Draft) -> None:
-        for statement, signature in self._signed(draft):
+    def count(self, found: OpenDocument) -> None:
+        for statement, signature in self._signed(found):
             if _confidence(statement) >= self.settings.threshold:
                 self.sightings[statement.options[0][0], signature] += 1
 
-    def settled(self, drafts: Iterable[Draft], min_confidence: float) -> Iterator[Document]:
-        """Both passes, with the drafts on disk in between."""
+    def add_facts(
+        self, documents: Iterable[OpenDocument], min_confidence: float
+    ) -> Iterator[list[Document]]:
+        """Both passes, with the documents on disk in between. Yields each one's stages."""
         with TemporaryFile() as spool:
-            for draft in drafts:
-                self.count(draft)
-                spool.write(json.encode(draft) + b"\n")
+            for found in documents:
+                self.count(found)
+                spool.write(json.encode(found) + b"\n")
             spool.seek(0)
             for line in spool:
-                yield self.settle(json.decode(line, type=Draft), min_confidence)
+                found = json.decode(line, type=OpenDocument)
+                yield [*found.stages[:-1], self._with_facts(found, min_confidence)]
 
     @cached_property
     def frequent(self) -> dict[str, int]:
@@ -62,23 +64,23 @@ class Patterns:
         seen = sorted(self.sightings.items()) if self.settings.types else []
         return Signatures(self.knowledge.schema, ((*sighting, count) for sighting, count in seen))
 
-    def settle(self, draft: Draft, min_confidence: float = 0.0) -> Document:
+    def _with_facts(self, found: OpenDocument, min_confidence: float) -> Document:
         weights = default_weights() | ({} if self.settings.prior else {"relation": 0.0})
         facts = []
-        for statement, signature in self._signed(draft):
+        for statement, signature in self._signed(found):
             options = tuple(option for option in statement.options if option[0] in self.frequent)
             confidence = round(sum(chance for _, chance in options), 4)
             if options and confidence >= max(self.settings.threshold, min_confidence):
                 scores = relation_scores(options, *signature, self._signatures, weights)
                 facts.append((statement, options[scores.index(max(scores))][0], confidence))
-        return _with_facts(draft.document, facts) if facts else draft.document
+        return _with_facts(found.stages[-1], facts) if facts else found.stages[-1]
 
-    def _signed(self, draft: Draft) -> Iterator[tuple[Statement, Signature]]:
+    def _signed(self, found: OpenDocument) -> Iterator[tuple[Statement, Signature]]:
         ids = self.knowledge.schema.class_ids
         classes: dict[str | None, int] = {
-            e.id: ids.get(e.type or "", -1) for e in draft.document.entities
+            e.id: ids.get(e.type or "", -1) for e in found.stages[-1].entities
         }
-        for s in draft.statements:
+        for s in found.statements:
             yield s, (classes.get(s.subject.entity, -1), classes.get(s.object.entity, -1))
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from iobie_py.knowledge.derive import quoted
 from iobie_py.knowledge.iris import STANDARD_PREFIXES, open_iri
-from iobie_py.tasks.open_relations.mining import Patterns
+from iobie_py.tasks.open_relations.mining import PatternMiner
 
 _LEAST_USES = 2
 _LEAST_SHARE = 0.15  # of a pattern's uses, for a class to enter its domain or range
@@ -15,7 +15,7 @@ _INTRODUCTION = """
 """
 
 
-def as_rules(patterns: Patterns) -> str:
+def as_rules(patterns: PatternMiner) -> str:
     schema = patterns.knowledge.schema
     typed: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     for (pattern, signature), count in sorted(patterns.sightings.items()):

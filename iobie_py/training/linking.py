@@ -5,12 +5,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
+from msgspec import structs
 
 from iobie_py.arrays import Flags, Floats, Ints
 from iobie_py.crf import choice
 from iobie_py.knowledge.directory import word_keys
 from iobie_py.knowledge.phrases import fold
+from iobie_py.pipeline.parameters import ModelConfig
 from iobie_py.tasks.annotations import Annotations
+from iobie_py.tasks.batch import Batch
 from iobie_py.tasks.linking.candidates import FEATURES, feature_matrix, queries
 from iobie_py.tasks.linking.catalogue import Catalogue, Concept
 from iobie_py.tasks.linking.linker import Linker
@@ -22,6 +25,16 @@ FOLDS = 8  # many, so that a fold's concepts are nearly those of the whole corpu
 _MOST_WORDS, _MOST_TIES = 40, 20
 _PENALTY = 2.0
 Examples = tuple[Floats, Ints, Flags]  # the candidates' features, their mentions, the right ones
+
+
+def fit_linking(batch: Batch, config: ModelConfig) -> tuple[ModelConfig, Linker]:
+    """The settings with the corpus's concepts and their weights; and, for training the rounds, a
+    linker that knows of each document only what the others say."""
+    corpus = LinkedCorpus(batch.annotations)
+    linker = corpus.out_of_fold(batch.linker.catalogues(0), config.features.open)
+    linker.weights = fit_weights(corpus.examples(linker), linker.weights)
+    concepts = corpus.concepts(range(len(batch.documents)))
+    return structs.replace(config, concepts=concepts, link_weights=linker.weights), linker
 
 
 class LinkedCorpus:

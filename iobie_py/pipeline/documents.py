@@ -1,31 +1,28 @@
 """From a round's columns back to documents."""
 
-from collections.abc import Sequence
 from dataclasses import replace as changed
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from msgspec.structs import replace
 
-from iobie_py.arrays import Ints, rank_in_group
-from iobie_py.document import Document, Entity, Layer, Mention, Relation
+from iobie_py.arrays import Flags, Ints, rank_in_group
+from iobie_py.document import Document, Entity, Mention, Relation
+from iobie_py.formats import with_pages
+from iobie_py.pipeline.parameters import ModelConfig
 from iobie_py.preprocess.keys import among
+from iobie_py.tasks.batch import View
 from iobie_py.tasks.entities import entity_classes
-from iobie_py.tasks.learning import View
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Results
 
 
 def to_documents(
-    inputs: Sequence[Document],
-    view: View,
-    results: Results,
-    layers: list[Layer],
-    min_confidence: float,
-    named_only: bool,
+    view: View, results: Results, config: ModelConfig, min_confidence: float = 0.0
 ) -> list[Document]:
-    results = _wanted(results, min_confidence, named_only, keep_mentions=view.given is not None)
-    mentions, knowledge = results.mentions, view.spans.knowledge
+    """The batch's documents with their results, after the ontology's constraints and inferences."""
+    results = _wanted(results, min_confidence, config.named_only, keep_mentions=view.mode.has_spans)
+    inputs, mentions, knowledge = view.batch.documents, results.mentions, view.batch.knowledge
     schema = knowledge.schema
     edges = np.searchsorted(mentions.document, np.arange(len(inputs) + 1))
     leaders = np.flatnonzero(results.entity == np.arange(len(results)))
@@ -36,7 +33,7 @@ def to_documents(
     types = [class_names[number] for number in mentions.type.tolist()]
     starts, ends = view.spans.characters[mentions.rows].T.tolist()
     found = list(map(Mention, starts, ends, types, ids, mentions.confidence.round(4).tolist()))
-    if view.given:
+    if view.mode.has_spans:
         found = _with_given(found, view)
 
     classes = entity_classes(mentions, results.entity)[leaders].tolist()
@@ -60,23 +57,41 @@ def to_documents(
         entity.link = entity.link or link
     outputs = [
         replace(
-            document,
-            layers=list(layers),
+            document.unannotated(),
+            layers=list(config.layers),
             mentions=found[slice(*rows)],
             entities=entities[slice(*entity_rows)],
-            relations=[],
         )
         for document, rows, entity_rows in zip(
             inputs, pairwise(edges.tolist()), pairwise(entity_edges.tolist()), strict=True
         )
     ]
-    if view.given == "entities":
+    if view.mode.has_entities:
         for source, output in zip(inputs, outputs, strict=True):
             links = {entity.id: entity.link for entity in source.entities}
             for entity in output.entities:
                 entity.link = links.get(entity.id) or entity.link
     _add_relations(outputs, results, edges)
-    return [_surer_than(knowledge.complete(output), min_confidence) for output in outputs]
+    outputs = [_surer_than(knowledge.complete(output), min_confidence) for output in outputs]
+    if mentions.inherited.any():
+        outputs = list(map(_without_anaphors, outputs, np.split(mentions.inherited, edges[1:-1])))
+    return list(map(with_pages, outputs))
+
+
+def _without_anaphors(document: Document, inherited: Flags) -> Document:
+    """The corpus had no such mentions, so they are given only as the words behind a fact."""
+    rows, mentions = (np.cumsum(~inherited) - 1).tolist(), document.mentions
+
+    def moved(relation: Relation) -> Relation:
+        if relation.mentions is None:
+            return relation
+        a, b = relation.mentions
+        if inherited[a] or inherited[b]:
+            return replace(relation, mentions=None, spans=(mentions[a].span, mentions[b].span))
+        return replace(relation, mentions=(rows[a], rows[b]))
+
+    kept = list(compress(mentions, ~inherited))
+    return replace(document, mentions=kept, relations=list(map(moved, document.relations)))
 
 
 def _surer_than(document: Document, floor: float) -> Document:
@@ -90,7 +105,6 @@ def _wanted(results: Results, floor: float, named_only: bool, *, keep_mentions: 
     mentions, links = results.mentions, results.relations
     links = links.only(links.confidence >= floor)
     kept = mentions.confidence >= floor
-    # The corpus had no such mentions, so they are shown only as the words behind a fact.
     kept &= ~mentions.inherited | np.isin(np.arange(len(kept)), [links.source, links.target])
     anchors = kept & ~mentions.inherited
     if named_only:
@@ -114,11 +128,11 @@ def _with_given(found: list[Mention], view: View) -> list[Mention]:
     return [
         replace(
             source,
-            type=new.type if view.given == "boundaries" else source.type,
-            entity=source.entity if view.given == "entities" else new.entity,
+            type=source.type if view.mode.has_types else new.type,
+            entity=source.entity if view.mode.has_entities else new.entity,
             confidence=new.confidence,
         )
-        for new, source in zip(found, view.gold.sources, strict=True)
+        for new, source in zip(found, view.batch.annotations.sources, strict=True)
     ]
 
 

@@ -2,32 +2,32 @@
 
 import zlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace as changed
 from os import fspath
 from typing import get_args
 
 from msgspec.structs import replace
 
-from iobie_py import storage
 from iobie_py.batching import check_given, identified
 from iobie_py.document import Document, Given, Inference, Layer, labels
-from iobie_py.encoder.runtime import Reading
 from iobie_py.errors import CorpusError, SettingsError, needing_extra
-from iobie_py.evaluation import score
-from iobie_py.inference.fitting import Progress
-from iobie_py.inference.parameters import Parameters
-from iobie_py.inference.training import train_rounds
+from iobie_py.evaluation import Report, score
 from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
 from iobie_py.model import Model, StrPath, checked_inference, load
 from iobie_py.parallel import Jobs, resolved
-from iobie_py.preprocess.tokens import TokenTable
-from iobie_py.storage import Recipe
-from iobie_py.tasks.annotations import Annotations
-from iobie_py.tasks.linking.linker import Linker
-from iobie_py.tasks.linking.training import LinkedCorpus, fit_weights
-from iobie_py.tasks.mention_rules import RuleSpans
+from iobie_py.pipeline.documents import to_documents
+from iobie_py.pipeline.parameters import ModelConfig, ModelData
+from iobie_py.pipeline.pipeline import knowledge_of, linker_of, with_base_model
+from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.tasks.batch import Batch, Mode, View
 from iobie_py.tasks.settings import read_feature_set
+from iobie_py.templates.tables import Results
+from iobie_py.training.cross_fitting import CrossFitter, Progress, assign_folds, assign_passages
+from iobie_py.training.linking import fit_linking
+from iobie_py.training.rounds import fit_parameters
 
 _TOLERABLE_OVERLAP = 0.05
+_INHERITABLE: tuple[Layer, ...] = "coreference", "relations"
 
 
 def train(
@@ -58,35 +58,24 @@ def train(
         raise SettingsError("rounds or seed is too small", "use 1 round or more, and a seed from 0")
     feature_set, files = read_feature_set(features), combine([], map(read_ontology, ontologies))
     feature_set.fit_to_encoder(encoder is not None)
-    everything = list(identified(documents))
+    mode, everything = Mode.of(given), list(identified(documents))
     pages = [document for document in everything if document.layers == ["links"]]
     only_pages = pages and not any(map(_teaches_mentions, everything))
     if only_pages and base and lang == "en" and encoder is None:
         return _with_links(load(ontologies=ontologies), pages)
     corpus = annotated(everything)
-    check_given(corpus, given)
+    check_given(corpus, mode.has_spans)
     if encoder is not None:
         with needing_extra("encoder", "training an encoder"):
             from iobie_py.tuning.folds import Tuner
         tuner = Tuner(fspath(encoder), feature_set)
     classes, properties = labels(corpus)
-    tasks, files = _tasks(corpus), files or [derived_file(corpus)]
     layers = {layer for document in corpus + pages for layer in document.layers}
-    bundled = _base_for(corpus) if base and lang == "en" and spacy is None else None
-    packed_base = None
-    if bundled:
-        packed_base = storage.pack(bundled.recipe, bundled.parameters[:2], None)
-        inherited: set[Layer] = {"coreference", "relations"} - layers  # type: ignore[assignment]
-        tasks += [f"inherited {layer}" for layer in sorted(inherited)]
-        layers |= inherited
-        if "relations" in inherited:
-            properties = bundled.recipe.properties
-            files = [inherited_properties(bundled.knowledge.schema, properties), *files]
-    recipe = Recipe(
+    config = ModelConfig(
         language=lang,
         pipeline=spacy,
         features=feature_set,
-        ontologies=files,
+        ontologies=files or [derived_file(corpus)],
         classes=classes,
         properties=properties,
         layers=[layer for layer in get_args(Layer) if layer in layers],
@@ -94,32 +83,41 @@ def train(
         seed=seed,
         inference=checked_inference(inference),
     )
-    model = Model(recipe, [Parameters(tasks) for _ in range(rounds + 1)], packed_base)
+    bundled = _base_for(corpus) if base and lang == "en" and spacy is None else None
+    config = _inheriting(config, bundled) if bundled else config
+
     progress("Parsing", 0, 1)
-    tokens = model.preprocessor(corpus)
+    batch = _parsed(corpus, config)
     progress("Parsing", 1, 1)
-    if not len(tokens):
+    if not len(tokens := batch.tokens):
         raise CorpusError("the corpus has no words", "train on documents with text")
-    gold, linker = _learn_links(model, corpus, pages, tokens)
+    if "links" in layers:
+        config, linker = fit_linking(_parsed(corpus + pages, config) if pages else batch, config)
+        batch = changed(batch, linker=linker)
+    tuned = None
     if encoder is not None:
-        tuned, tokens.memo[Reading] = tuner.tune(gold, seed, resolved(jobs), progress)
-        model.parameters[0].encoder = tuned
-    for view, results in train_rounds(
-        gold,
-        feature_set,
-        model.parameters,
-        given=given,
-        base=model.consult_base(tokens),
-        linker=linker,
-        seed=seed,
-        jobs=resolved(jobs),
-        progress=progress,
-    ):
-        recipe.reports.append(score(corpus, model.documents(corpus, view, results)))
-    recipe.reports[-1].joint = True
-    if inference == "rounds":
-        recipe.reports.pop()
-    return model
+        tuned, tokens.encoder = tuner.tune(batch.annotations, seed, resolved(jobs), progress)
+    batch, _ = with_base_model(batch, bundled.pipeline if bundled else None, config)
+
+    reports: list[Report] = []
+
+    def report(view: View, results: Results) -> None:
+        reports.append(score(corpus, to_documents(view, results, config)))
+
+    folds = assign_folds(tokens, feature_set.folds, seed)
+    fitter = CrossFitter(
+        folds, assign_passages(tokens), feature_set.folds, resolved(jobs), progress
+    )
+    parameters = fit_parameters(batch, feature_set, rounds, mode, fitter, report)
+    reports[-1].joint = True
+    needs_base = config.inherited or any(fitter.base_helps.values())
+    return Model(
+        ModelData(
+            replace(config, reports=reports if inference == "joint" else reports[:-1]),
+            changed(parameters, encoder=tuned),
+            _first_round(bundled.data) if bundled and needs_base else None,
+        )
+    )
 
 
 def annotated(documents: Iterable[Document]) -> list[Document]:
@@ -137,34 +135,18 @@ def _teaches_mentions(document: Document) -> bool:
     return bool({"mentions", "coreference"} & {*document.layers})
 
 
-def _annotations(model: Model, corpus: Sequence[Document], tokens: TokenTable) -> Annotations:
-    gold = Annotations(corpus, tokens, model.knowledge)
-    RuleSpans(tokens, model.knowledge).attach(gold.spans)
-    return gold
-
-
-def _learn_links(
-    model: Model, corpus: list[Document], pages: list[Document], tokens: TokenTable
-) -> tuple[Annotations, Linker]:
-    """Give the model its concepts and their weights. Returns the corpus's annotations, and a
-    linker that knows of each document only what the others say."""
-    gold, recipe = _annotations(model, corpus, tokens), model.recipe
-    if "links" not in recipe.layers:
-        return gold, model.linker
-    both = corpus + pages
-    linked = LinkedCorpus(_annotations(model, both, model.preprocessor(both)) if pages else gold)
-    linker = linked.out_of_fold(model.ontology_catalogues, recipe.features.open)
-    recipe.concepts = linked.concepts(range(len(both)))
-    recipe.link_weights = linker.weights = fit_weights(linked.examples(linker), linker.weights)
-    return gold, linker
+def _parsed(documents: Sequence[Document], config: ModelConfig) -> Batch:
+    knowledge, tokens = (
+        knowledge_of(config),
+        Preprocessor(config.language, config.pipeline)(documents),
+    )
+    return Batch(documents, tokens, knowledge, linker_of(config, knowledge))
 
 
 def _with_links(model: Model, pages: list[Document]) -> Model:
     """Hyperlinks say nothing of the words between them, so they teach linking alone."""
-    recipe = replace(model.recipe, layers=[*model.recipe.layers, "links"], reports=[])
-    model = Model(recipe, model.parameters)
-    _learn_links(model, [], pages, model.preprocessor([]))
-    return model
+    config = replace(model.config, layers=[*model.config.layers, "links"], reports=[])
+    return Model(changed(model.data, config=fit_linking(_parsed(pages, config), config)[0]))
 
 
 def fingerprint(document: Document) -> int:
@@ -175,15 +157,22 @@ def fingerprint(document: Document) -> int:
 def _base_for(corpus: Sequence[Document]) -> Model | None:
     """Predictions on documents that the bundled model has seen would earn too much trust."""
     bundled = load()
-    seen = set(bundled.recipe.fingerprints)
+    seen = set(bundled.config.fingerprints)
     overlap = sum(fingerprint(document) in seen for document in corpus)
     return None if overlap > _TOLERABLE_OVERLAP * len(corpus) else bundled
 
 
-def _tasks(corpus: Sequence[Document]) -> list[str]:
-    examples = {
-        "coreference": any("coreference" in document.layers for document in corpus),
-        "relations": any(r.mentions for document in corpus for r in document.relations),
-        "facts": any(not r.mentions for document in corpus for r in document.relations),
-    }
-    return [task for task, present in examples.items() if present]
+def _inheriting(config: ModelConfig, base: Model) -> ModelConfig:
+    """With the layers that the corpus lacks, and the base model's properties if those are one."""
+    inherited = [layer for layer in _INHERITABLE if layer not in config.layers]
+    layers = [layer for layer in get_args(Layer) if layer in (*config.layers, *inherited)]
+    config = replace(config, layers=layers, inherited=inherited)
+    if "relations" not in inherited:
+        return config
+    schema = base.knowledge.schema
+    file = inherited_properties(schema, schema.properties)
+    return replace(config, properties=[*schema.properties], ontologies=[file, *config.ontologies])
+
+
+def _first_round(model: ModelData) -> ModelData:
+    return changed(model, parameters=changed(model.parameters, rounds=model.parameters.rounds[:1]))

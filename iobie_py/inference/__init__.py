@@ -1,1 +1,0 @@
-"""Rounds of the tasks, and the cross-fitting that trains them."""

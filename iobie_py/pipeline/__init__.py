@@ -1,0 +1,1 @@
+"""Extraction, from a batch of documents through the rounds to annotated documents."""

@@ -1,0 +1,1 @@
+"""Joint inference over types, coreference and relations, by belief propagation."""
