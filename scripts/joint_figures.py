@@ -15,13 +15,12 @@ from typing import Any
 
 import numpy as np
 from figures import SPLITS, Figures, table
-from iobie_py.inference.graph import build_graphs
-from iobie_py.inference.joint import marginals
 from msgspec.structs import replace
 
 from iobie_py import Document, Model
 from iobie_py.evaluation import score
 from iobie_py.evaluation.items import Items
+from iobie_py.pipeline.joint.decoding import factor_graph, marginals
 
 RESAMPLES = 2000
 
@@ -75,16 +74,16 @@ def compare(gold: list[Document], systems: dict[str, tuple[Model, str]]) -> list
 
 def sparsity(model: Model, gold: list[Document]) -> float:
     """How many times longer dense propagation takes, at its best of five."""
-    *_, (view, _) = model.iterate(gold, model.options(given="boundaries", inference="rounds"))
-    settings, learned = model.config.features.joint, model.parameters[-1]
-    [graph] = build_graphs([view], learned, settings)
+    view, [start] = model.pipeline.run(gold, model.options(given="boundaries", inference="rounds"))
+    settings, learned = model.config.features.joint, model.data.parameters.joint
+    graph = factor_graph(view, start, learned)
 
     def seconds(threshold: float) -> float:
         start = time.process_time()
         marginals(
             graph,
             replace(settings, threshold=threshold),
-            learned.choices["joint.strength.boundaries"],
+            learned.decisions[view.mode].strength,
         )
         return time.process_time() - start
 
