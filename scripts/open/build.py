@@ -18,6 +18,7 @@ from urllib.parse import unquote
 
 import msgspec
 import numpy as np
+from scipy import sparse
 
 from iobie_py import read
 from iobie_py.crf import choice, crfsuite
@@ -65,12 +66,11 @@ def train_labeller(paths: list[Labelled]) -> patterns.Labeller:
         for _, origin, _, steps in paths
         for found in patterns.features(origin, steps)
     ]
+    edges = np.cumsum([0, *map(len, rows)])
     data = crfsuite.Sequences(
-        np.cumsum([0, *map(len, rows)]),
-        np.concatenate(rows),
+        sparse.csr_array((np.ones(edges[-1]), np.concatenate(rows), edges)),
         np.concatenate([tags for tags, *_ in paths]),
         np.concatenate([np.arange(len(tags)) == 0 for tags, *_ in paths]),
-        len(numbers),
         len(patterns.LABELS),
     )
     states, transitions = crfsuite.train(data, {"c1": 0.3, "c2": 0.7, "max_iterations": 200})
