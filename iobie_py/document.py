@@ -15,6 +15,7 @@ from msgspec.structs import replace
 Span = tuple[int, int]
 Layer = Literal["mentions", "coreference", "relations", "links"]
 Given = Literal["boundaries", "mentions", "entities"]
+Status = Literal["former", "planned", "alleged"]
 Inference = Literal["rounds", "joint"]
 
 
@@ -36,7 +37,8 @@ class Mention(Struct, omit_defaults=True, gc=False):
 
 
 class Entity(Struct, omit_defaults=True, gc=False):
-    """What a chain of mentions refers to. With `value`, it is a literal such as a date."""
+    """What a chain of mentions refers to. With `value`, it is a literal such as a date;
+    with `unit` too, an amount of that currency or measure."""
 
     id: str
     type: str | None = None
@@ -44,6 +46,16 @@ class Entity(Struct, omit_defaults=True, gc=False):
     link: str | None = None
     value: str | None = None
     datatype: str | None = None
+    unit: str | None = None
+
+
+class Qualifier(Struct, omit_defaults=True, gc=False):
+    """A further argument of a relation, such as its time or a price. `span` has its words."""
+
+    type: str
+    object: str
+    span: Span | None = None
+    confidence: float | None = None
 
 
 class Relation(Struct, omit_defaults=True, gc=False):
@@ -63,6 +75,8 @@ class Relation(Struct, omit_defaults=True, gc=False):
     premises: list[int] | None = None
     open: bool = False
     spans: tuple[Span, Span] | None = None
+    qualifiers: list[Qualifier] = field(default_factory=list)
+    status: Status | None = None
     weight: float = 1.0  # as a label for training: how far it can be trusted, up to 1
 
 
@@ -100,8 +114,9 @@ class Origin(NamedTuple):
 class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
     """A text and what is known about it. A layer missing from `layers` is unknown, not empty.
 
-    `pages` holds the offset at which each page starts. With `judged`, the annotation is partial:
-    outside those regions, a mention or relation that is not listed may still be true.
+    `relations` hold or once held, and `claims` are only planned or alleged. `pages` holds the
+    offset at which each page starts. With `judged`, the annotation is partial: outside those
+    regions, a mention or relation that is not listed may still be true.
     """
 
     id: str = ""
@@ -114,6 +129,7 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
     mentions: list[Mention] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     relations: list[Relation] = field(default_factory=list)
+    claims: list[Relation] = field(default_factory=list)
     judged: list[Judged] | None = None
     rejected_mentions: list[Mention] = field(default_factory=list)
     rejected_relations: list[Relation] = field(default_factory=list)
@@ -164,3 +180,8 @@ def labels(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
         sorted({m.type for document in documents for m in document.mentions if m.type}),
         sorted({r.type for document in documents for r in document.relations}),
     )
+
+
+def qualifier_labels(documents: Sequence[Document]) -> list[str]:
+    """The types of qualifier that occur, sorted."""
+    return sorted({q.type for d in documents for r in d.relations + d.claims for q in r.qualifiers})

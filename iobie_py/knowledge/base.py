@@ -52,6 +52,7 @@ class Knowledge:
         files: Sequence[OntologyFile],
         class_labels: Sequence[str] = (),
         property_labels: Sequence[str] = (),
+        qualifier_labels: Sequence[str] = (),
         *,
         strict: bool = True,
     ) -> None:
@@ -63,11 +64,15 @@ class Knowledge:
         for finding in self.findings:
             if strict and finding.severity == "error":
                 raise finding.as_error()
+        labels = list(dict.fromkeys([*property_labels, *qualifier_labels]))
+        self.trained_qualifiers: Ints = np.array(
+            list(map(labels.index, qualifier_labels)), np.int64
+        )
         ruled = {(rule.term,) for rule in contents.rules if rule.kind not in ("trigger", "never")}
         self.schema = Schema(
             contents.terms,
             class_labels,
-            property_labels,
+            labels,
             contents.max_distances,
             [*contents.register.kinds, *sorted(ruled)],
         )

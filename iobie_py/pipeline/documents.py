@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from iobie_py.arrays import Flags, Ints, rank_in_group
-from iobie_py.document import Document, Entity, Mention, Relation
+from iobie_py.document import Document, Entity, Mention, Qualifier, Relation
 from iobie_py.formats import with_pages
 from iobie_py.pipeline.parameters import ModelConfig
 from iobie_py.preprocess.keys import among
@@ -157,11 +157,23 @@ def _add_relations(outputs: list[Document], results: Results, edges: Ints) -> No
     links = links.only(np.lexsort((links.label, links.target, links.source)))
     owner = results.mentions.document[links.source]
     columns = owner, links.source - edges[owner], links.target - edges[owner], links.label
+    statements: dict[tuple[int, ...], Relation] = {}
     for number, a, b, label, confidence in zip(
         *(values.tolist() for values in columns), links.confidence.round(4).tolist(), strict=True
     ):
         document = outputs[number]
         subject, object_ = document.mentions[a].entity, document.mentions[b].entity
-        document.relations.append(
-            Relation(names[label], subject or "", object_ or "", (a, b), confidence)
-        )
+        relation = Relation(names[label], subject or "", object_ or "", (a, b), confidence)
+        document.relations.append(statements.setdefault((number, a, b, label), relation))
+    qualified, label, value, confidence = results.qualifiers
+    owner = results.mentions.document[value]
+    rows = (own - edges[owner] for own in (qualified.source, qualified.target, value))
+    found = np.column_stack([owner, *rows, qualified.label, label]).tolist()
+    for (number, a, b, row, of, kind), sure in zip(
+        found, confidence.round(4).tolist(), strict=True
+    ):
+        if statement := statements.get((number, a, b, of)):
+            mention = outputs[number].mentions[row]
+            statement.qualifiers.append(
+                Qualifier(names[kind], mention.entity or "", mention.span, sure)
+            )

@@ -13,6 +13,7 @@ from iobie_py.pipeline.joint.decoding import JointParameters
 from iobie_py.pipeline.rounds import Round
 from iobie_py.tasks.linking.catalogue import Concept
 from iobie_py.tasks.linking.weights import Weights
+from iobie_py.tasks.qualifier_crf import QualifierParameters
 from iobie_py.tasks.settings import FeatureSet
 
 
@@ -29,6 +30,7 @@ class ModelConfig(Struct, kw_only=True, frozen=True):
     given: Given | None
     seed: int
     inference: Inference = "rounds"
+    qualifiers: list[str] = []
     inherited: list[Layer] = []  # those of `layers` that the base model supplies
     concepts: list[Concept] = []  # what the corpus was linked to
     link_weights: Weights = {}  # where they were learned
@@ -43,6 +45,7 @@ class Parameters:
     rounds: list[Round]
     joint: JointParameters
     encoder: Encoder | None = None
+    qualifiers: QualifierParameters | None = None
 
 
 @dataclass(frozen=True)

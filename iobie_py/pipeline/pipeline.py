@@ -25,6 +25,7 @@ from iobie_py.tasks.linking.weights import default_weights
 from iobie_py.tasks.open_relations.mining import OpenDocument
 from iobie_py.tasks.open_relations.statements import in_documents
 from iobie_py.tasks.proposals import proposed_spans, token_chains
+from iobie_py.tasks.qualifier_crf import label_qualifiers
 from iobie_py.templates.outside import base_evidence
 from iobie_py.templates.tables import Results
 
@@ -83,7 +84,7 @@ class Pipeline:
         if options.inference == "joint":
             stages.append(infer_jointly(view, stages[-1], parameters.joint, settings))
         stages = stages if options.every_stage else stages[-1:]
-        return view, [self._inherit(view, results, base) for results in stages]
+        return view, [self._qualify(view, self._inherit(view, results, base)) for results in stages]
 
     def view(self, batch: Batch, mode: Mode) -> View:
         """With the spans that are given, or else with those that the token CRFs propose."""
@@ -100,6 +101,12 @@ class Pipeline:
         if base and "relations" in config.inherited:
             results = inherit_relations(results, base)
         return results
+
+    def _qualify(self, view: View, results: Results) -> Results:
+        if (learned := self.parameters.qualifiers) is None:
+            return results
+        found = label_qualifiers(view, results, learned, self.config.features.qualifiers)
+        return replace(results, qualifiers=found)
 
     def documents(
         self, view: View, stages: Sequence[Results], options: Options
@@ -118,7 +125,7 @@ class Pipeline:
 
 
 def knowledge_of(config: ModelConfig) -> Knowledge:
-    return Knowledge(config.ontologies, config.classes, config.properties)
+    return Knowledge(config.ontologies, config.classes, config.properties, config.qualifiers)
 
 
 def linker_of(config: ModelConfig, knowledge: Knowledge) -> Linker:

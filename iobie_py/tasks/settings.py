@@ -85,6 +85,11 @@ class FactSettings(CrfSettings):
     distance: Count = 25
 
 
+class QualifierSettings(CrfSettings):
+    level = "argument"
+    distance: Count = 8
+
+
 class FactorSettings(CrfSettings):
     level = "pair"
 
@@ -139,6 +144,7 @@ class FeatureSet(Struct, forbid_unknown_fields=True):
     relations: PairSettings
     gate: GateSettings
     facts: FactSettings
+    qualifiers: QualifierSettings = field(default_factory=QualifierSettings)
     joint: JointSettings = field(default_factory=JointSettings)
     open: OpenSettings = field(default_factory=OpenSettings)
     encoder: EncoderSettings = field(default_factory=EncoderSettings)

@@ -8,6 +8,7 @@ from iobie_py.templates import (  # noqa: F401
     navigation,
     outside,
     preprocessing,
+    qualifiers,
     semantic,
     shape,
 )

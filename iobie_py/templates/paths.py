@@ -12,7 +12,7 @@ from iobie_py.errors import SettingsError
 from iobie_py.preprocess.keys import combine, keys, number_keys
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.registry import ENTRIES, Entry, Level, gather, single
-from iobie_py.templates.tables import EntityPairs, Mentions, Pairs, Results, Spans, Table
+from iobie_py.templates.tables import Arguments, EntityPairs, Mentions, Pairs, Results, Spans, Table
 
 _LEVELS: dict[type, Level] = {
     TokenTable: "token",
@@ -21,6 +21,7 @@ _LEVELS: dict[type, Level] = {
     Pairs: "pair",
     Results: "result",
     EntityPairs: "fact",
+    Arguments: "argument",
 }
 # A result is a mention and a mention is a span, so each has the other's functions too.
 _INHERITS: dict[Level, Level] = {"result": "mention", "mention": "span"}

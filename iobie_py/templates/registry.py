@@ -18,7 +18,7 @@ from iobie_py.errors import SettingsError
 from iobie_py.preprocess.keys import keys
 from iobie_py.templates.tables import Table
 
-Level = Literal["token", "span", "mention", "pair", "result", "fact"]
+Level = Literal["token", "span", "mention", "pair", "result", "fact", "argument"]
 Inner = Callable[[Table], Values]  # the rest of the path, on a table of the operator's choosing
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -284,6 +284,30 @@ class Links(NamedTuple):
         return Links._make(np.concatenate(column) for column in zip(*parts, strict=True))
 
 
+class Qualifiers(NamedTuple):
+    """Further arguments of relations: row i qualifies `relations[i]`."""
+
+    relations: Links
+    label: Ints  # a property of the schema
+    value: Ints  # a mention row
+    confidence: Floats
+
+    @classmethod
+    def none(cls) -> "Qualifiers":
+        empty = Links.none()
+        return cls(empty, empty.label, empty.target, empty.confidence)
+
+    def only(self, kept: Flags | Ints) -> "Qualifiers":
+        relations, label, value, confidence = self
+        return Qualifiers(relations.only(kept), label[kept], value[kept], confidence[kept])
+
+    def moved(self, rows: Ints) -> "Qualifiers":
+        """The qualifiers between new rows, given each old row's new one or -1."""
+        ends = rows[np.array([self.relations.source, self.relations.target, self.value])]
+        kept = self.only(ends.min(axis=0) >= 0)
+        return kept._replace(relations=kept.relations.moved(rows), value=rows[kept.value])
+
+
 @dataclass(eq=False)
 class Results:
     """What a round concluded, one row per mention."""
@@ -296,6 +320,7 @@ class Results:
     relations: Links = field(default_factory=Links.none)  # labelled with the schema's properties
     weighed: Links = field(default_factory=Links.none)  # the model's, before any threshold
     known: NDArray[np.object_] | None = None  # each mention's link, where there was linking
+    qualifiers: Qualifiers = field(default_factory=Qualifiers.none)
     cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
 
     def __len__(self) -> int:
@@ -312,6 +337,7 @@ class Results:
             self.relations.moved(rows),
             self.weighed.moved(rows),
             None if self.known is None else self.known[kept],
+            self.qualifiers.moved(rows),
         )
 
 
@@ -358,4 +384,26 @@ class EntityPairs:
         return rows, self.pool.only(members)
 
 
-Table = TokenTable | Spans | Mentions | Pairs | Results | EntityPairs
+@dataclass(eq=False)
+class Arguments:
+    """For each relation, the other mentions of its sentence that are near it, in text order."""
+
+    mentions: Mentions
+    relations: Links  # the relation of each row
+    value: Ints  # a mention row
+    starts: Flags  # where the sequence of another relation begins
+    cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
+
+    def __len__(self) -> int:
+        return len(self.value)
+
+    @cached_property
+    def with_subject(self) -> Pairs:
+        return Pairs.between(self.mentions, self.relations.source, self.value)
+
+    @cached_property
+    def with_object(self) -> Pairs:
+        return Pairs.between(self.mentions, self.relations.target, self.value)
+
+
+Table = TokenTable | Spans | Mentions | Pairs | Results | EntityPairs | Arguments

@@ -13,6 +13,7 @@ from iobie_py.training.cross_fitting import CrossFitter
 from iobie_py.training.joint import fit_joint
 from iobie_py.training.mentions import fit_mentions
 from iobie_py.training.proposals import fit_proposals
+from iobie_py.training.qualifiers import fit_qualifiers
 from iobie_py.training.relations import fit_relations
 
 # Found mentions teach the mistakes that extraction will meet; gold ones hold every example.
@@ -34,8 +35,7 @@ def fit_parameters(
         for own in (*_MODES, mode)
     }
     first, results = fit_round(dict.fromkeys(views.values()), settings, fitter)
-    report(views[mode], results[views[mode]])
-    rounds = [first]
+    rounds, stages = [first], [results[views[mode]]]
     for number in range(2, round_count + 1):
         if all(map(rounds[-1].changes_nothing, views)):  # nor could this one, then
             rounds.append(rounds[-1])
@@ -43,10 +43,18 @@ def fit_parameters(
             fitter = replace(fitter, stage=f"Round {number}", iterative=True)
             later, results = fit_round(dict(results), settings, fitter)
             rounds.append(later)
-        report(views[mode], results[views[mode]])
+        stages.append(results[views[mode]])
+    qualifiers = None
+    if len(batch.knowledge.trained_qualifiers):
+        qualifier_fitter = replace(fitter, stage="After the rounds")
+        qualifiers, found = fit_qualifiers(
+            views[mode], stages[-1], settings.qualifiers, qualifier_fitter
+        )
+        stages[-1] = replace(stages[-1], qualifiers=found)
     joint, results = fit_joint(results, first, settings, replace(fitter, stage="Joint factors"))
-    report(views[mode], results[views[mode]])
-    parameters = Parameters(tokens, rounds, joint)
+    for stage in *stages, results[views[mode]]:
+        report(views[mode], stage)
+    parameters = Parameters(tokens, rounds, joint, qualifiers=qualifiers)
     if Mode.MENTIONS not in views:
         _borrow_decisions(parameters)
     return parameters

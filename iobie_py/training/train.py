@@ -9,7 +9,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from iobie_py.batching import check_given, identified
-from iobie_py.document import Document, Given, Inference, Layer, labels
+from iobie_py.document import Document, Given, Inference, Layer, labels, qualifier_labels
 from iobie_py.errors import CorpusError, SettingsError, needing_extra
 from iobie_py.evaluation import Report, score
 from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
@@ -78,6 +78,7 @@ def train(
         ontologies=files or [derived_file(corpus)],
         classes=classes,
         properties=properties,
+        qualifiers=qualifier_labels(corpus),
         layers=[layer for layer in get_args(Layer) if layer in layers],
         given=given,
         seed=seed,
