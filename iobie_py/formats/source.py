@@ -175,7 +175,7 @@ class Source:
         return self.error(None, problem, "flatten it")
 
     def missing_extra(self, kind: str) -> CorpusError:
-        fix = "run `pip install 'iobie-py[documents]'`"
+        fix = "in iobie's checkout, run `pip install '.[documents]'`"
         return self.error(None, f"reading {kind} needs the extra `documents`", fix)
 
     @cached_property

@@ -147,7 +147,7 @@ def test_docx_reads_as_it_would_with_changes_accepted(save):
 @pytest.mark.parametrize("name, library", [("a.pdf", "pypdfium2"), ("a.docx", "docx")])
 def test_a_missing_extra_is_named(save, monkeypatch, name, library):
     monkeypatch.setitem(sys.modules, library, None)
-    with pytest.raises(CorpusError, match=r"pip install 'iobie-py\[documents\]'"):
+    with pytest.raises(CorpusError, match=r"pip install '\.\[documents\]'"):
         list(read(save(name)))
 
 

@@ -27,9 +27,26 @@ def with_free_ports(text):
     return text
 
 
-def blurred(text):
-    """Training is exact on one machine, but a last digit may differ between two."""
-    return re.sub(r"[-+]?[\d.]*\d", "0", " ".join(text.split()))
+def prints(output, passage):
+    """Training is exact on one machine, but a score may differ a little between two."""
+    parts = re.split(r"([-+]?\d+\.\d+)", " ".join(passage.split()))
+    pattern = r"([-+]?\d+\.\d+)".join(map(re.escape, parts[::2]))
+    wanted = pytest.approx(list(map(float, parts[1::2])), rel=0.01, abs=0.02)
+    found = re.finditer(pattern, " ".join(output.split()))
+    return any(list(map(float, match.groups())) == wanted for match in found)
+
+
+@pytest.mark.parametrize(
+    ("output", "accepted"),
+    [
+        ("born 1867-11-07 (0.85)", True),
+        ("born  1867-11-07\n(0.86)", True),
+        ("born 1867-11-08 (0.85)", False),
+        ("born 1867-11-07 (0.65)", False),
+    ],
+)
+def test_a_page_may_be_off_only_by_a_little_in_a_score(output, accepted):
+    assert prints(output, "born 1867-11-07 (0.85)") == accepted
 
 
 @pytest.fixture
@@ -72,7 +89,7 @@ def test_a_page_prints_what_it_shows(page, workspace, request):
             done = subprocess.run(command, shell=True, capture_output=True, encoding="utf-8")
             assert done.returncode == 0, done.stderr
             for passage in re.split(r"(?m)^\.\.\.$", "\n".join(shown)):
-                assert blurred(passage) in blurred(done.stdout)
+                assert prints(done.stdout, passage), f"{passage}\nis not in\n{done.stdout}"
     for program in blocks(text, "python"):
         subprocess.run([sys.executable, "-c", program], check=True)
 
