@@ -27,6 +27,8 @@ def report_gaps(schema: "Schema") -> None:
             f"note: the ontology has no term for {', '.join(schema.unmapped)}; "
             "add iobie:corpusLabel to a term to map a label to it"
         )
+    for label, iri in schema.property_terms.declined:
+        say(f"note: <{iri}> cannot hold all {label} facts; declare it equivalent to use it")
     if schema.unresolved_imports:
         say(f"note: pass these imports with --ontology: {', '.join(schema.unresolved_imports)}")
 

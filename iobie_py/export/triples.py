@@ -128,7 +128,7 @@ class _DocumentGraph:
     def _entity(self, entity: Entity) -> Description:
         term, pairs = self.term, []
         individual = entity.link and self.vocabulary.individual(entity.link)
-        if entity.type:
+        if entity.type and self.vocabulary.class_term(entity.type) != individual:
             pairs.append((term.is_a, self.vocabulary.class_term(entity.type)))
         if entity.name:
             pairs.append((term["rdfs:label"], string(entity.name)))

@@ -1,6 +1,5 @@
 """Ontology files: reading, parsing, and telling which one replaces which."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 from os import PathLike
@@ -8,6 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 from xml.parsers import expat
 
+import webencodings  # type: ignore[import-untyped]
 from msgspec import Struct
 from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
@@ -96,16 +96,11 @@ def _identity(name: str, content: str) -> str:
 
 
 def _decode(data: bytes) -> str:
-    encoding = "utf-8-sig"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif declaration := _XML_ENCODING.match(data[:200].decode("latin-1")):
-        encoding = declaration[2]
     try:
-        return _XML_ENCODING.sub(r"\1", data.decode(encoding))
-    except (UnicodeDecodeError, LookupError) as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        problem = f"the file is not {encoding.removesuffix('-sig').upper()} text"
+        return _XML_ENCODING.sub(r"\1", webencodings.decode(data, "utf-8", "strict")[0])
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        problem = f"the file is not {error.encoding.upper()} text"
         raise OntologyError(problem, "save it, uncompressed, as UTF-8", line=line) from None
 
 

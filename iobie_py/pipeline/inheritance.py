@@ -9,6 +9,7 @@ import numpy as np
 
 from iobie_py.arrays import Ints, locate
 from iobie_py.pipeline.base_model import BaseRun
+from iobie_py.pipeline.extension import with_relations_of, with_spans
 from iobie_py.tasks.assertion import RelationParameters, assert_relations, find_relations
 from iobie_py.tasks.batch import View
 from iobie_py.tasks.clustering import cluster
@@ -29,36 +30,22 @@ def inherit_coreference(
     """
     if view.mode.has_entities:
         return own
-    mentions = _with_anaphors(view, own.mentions, base)
-    rows = locate(mentions.rows, own.mentions.rows)
-    stated, scored = own.relations.moved(rows), own.weighed.moved(rows)
-    entity = _entities(mentions, base.coreference(mentions), stated)
-
+    results, added = with_spans(own, _free_anaphors(view, own.mentions, base))
+    mentions = results.mentions
+    entity = _entities(mentions, base.coreference(mentions), results.relations)
     anchor = np.full(len(mentions), -1)
-    anchor[entity[rows]] = rows
-    anchor, added = anchor[entity], mentions.inherited
+    anchor[entity[~added]] = np.flatnonzero(~added)
+    anchor = anchor[entity]
     mentions = replace(
         mentions,
         type=np.where(added, entity_classes(mentions, entity), mentions.type),
         likeness=np.where(added, mentions.likeness[anchor], mentions.likeness),
         confidence=np.where(added, mentions.confidence[anchor], mentions.confidence),
+        inherited=added,
     )
-    beliefs = np.zeros((len(mentions), own.type_beliefs.shape[1]))
-    beliefs[rows] = own.type_beliefs
-    results = Results(mentions, entity, own.span_beliefs, beliefs, Links.none(), stated, scored)
-    results = view.link(results.only(anchor >= 0))
-
-    found, added = find_relations(view, results, relations, settings), results.mentions.inherited
-
-    def with_those_of_anaphors(edges: Links, others: Links) -> Links:
-        edges = edges.only(results.entity[edges.source] != results.entity[edges.target])
-        return Links.joined(edges, others.only(added[others.source] | added[others.target]))
-
-    return replace(
-        results,
-        relations=with_those_of_anaphors(results.relations, found.relations),
-        weighed=with_those_of_anaphors(results.weighed, found.weighed),
-    )
+    results = view.link(replace(results, mentions=mentions, entity=entity).only(anchor >= 0))
+    found = find_relations(view, results, relations, settings)
+    return with_relations_of(results.mentions.inherited, results, found)
 
 
 def inherit_relations(own: Results, base: BaseRun) -> Results:
@@ -66,16 +53,13 @@ def inherit_relations(own: Results, base: BaseRun) -> Results:
     return assert_relations(own, scored, _AS_THE_BASE_DECIDED, exclusive=False)
 
 
-def _with_anaphors(view: View, own: Mentions, base: BaseRun) -> Mentions:
-    spans, taken = view.spans, np.zeros(len(own.tokens), bool)
+def _free_anaphors(view: View, own: Mentions, base: BaseRun) -> Ints:
+    """The rows of the spans that are the base model's anaphors, and overlap no mention."""
+    taken = np.zeros(len(own.tokens), bool)
     taken[own.members[1]] = True
-    rows = locate(spans.ids, span_ids(*base.anaphors))
+    rows = locate(view.spans.ids, span_ids(*base.anaphors))
     rows = rows[(rows >= 0) & (not view.mode.has_spans)]
-    both = Mentions.untyped(spans, None)
-    both.inherited[:] = True
-    for name in "type", "likeness", "confidence", "individual", "ruled", "inherited":
-        getattr(both, name)[own.rows] = getattr(own, name)
-    return both.only(np.union1d(own.rows, rows[spans.count(taken)[rows] == 0]))
+    return np.asarray(rows[view.spans.count(taken)[rows] == 0])
 
 
 def _entities(mentions: Mentions, edges: Links, related: Links) -> Ints:

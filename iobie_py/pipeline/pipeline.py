@@ -14,6 +14,7 @@ from iobie_py.pipeline.base_model import BaseRun
 from iobie_py.pipeline.documents import to_documents
 from iobie_py.pipeline.inheritance import inherit_coreference, inherit_relations
 from iobie_py.pipeline.joint.decoding import infer_jointly
+from iobie_py.pipeline.late_mentions import add_late_mentions
 from iobie_py.pipeline.parameters import ModelConfig, ModelData
 from iobie_py.pipeline.rounds import run_rounds
 from iobie_py.preprocess.pipeline import Preprocessor
@@ -84,7 +85,7 @@ class Pipeline:
         if options.inference == "joint":
             stages.append(infer_jointly(view, stages[-1], parameters.joint, settings))
         stages = stages if options.every_stage else stages[-1:]
-        return view, [self._qualify(view, self._inherit(view, results, base)) for results in stages]
+        return view, [self._finish(view, results, base) for results in stages]
 
     def view(self, batch: Batch, mode: Mode) -> View:
         """With the spans that are given, or else with those that the token CRFs propose."""
@@ -94,19 +95,22 @@ class Pipeline:
         layers = [batch.decode(crf, chains) for crf in self.parameters.tokens]
         return View(batch, mode, proposed_spans(batch, layers))
 
-    def _inherit(self, view: View, results: Results, base: BaseRun | None) -> Results:
-        config, relations = self.config, self.parameters.rounds[0].relations
-        if base and "coreference" in config.inherited:
-            results = inherit_coreference(view, results, base, relations, config.features)
-        if base and "relations" in config.inherited:
+    def _finish(self, view: View, results: Results, base: BaseRun | None) -> Results:
+        """The steps that follow the rounds, and feed nothing back to them."""
+        inherited, settings, first = (
+            self.config.inherited,
+            self.config.features,
+            self.parameters.rounds[0],
+        )
+        if base and "coreference" in inherited:
+            results = inherit_coreference(view, results, base, first.relations, settings)
+        if base and "relations" in inherited:
             results = inherit_relations(results, base)
+        results = add_late_mentions(view, results, first)
+        if learned := self.parameters.qualifiers:
+            found = label_qualifiers(view, results, learned, settings.qualifiers)
+            results = replace(results, qualifiers=found)
         return results
-
-    def _qualify(self, view: View, results: Results) -> Results:
-        if (learned := self.parameters.qualifiers) is None:
-            return results
-        found = label_qualifiers(view, results, learned, self.config.features.qualifiers)
-        return replace(results, qualifiers=found)
 
     def documents(
         self, view: View, stages: Sequence[Results], options: Options

@@ -1,9 +1,10 @@
 """The one file that the workbench may write."""
 
-import codecs
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
+
+import webencodings  # type: ignore[import-untyped]
 
 from iobie_py.errors import OntologyError, OutputError
 from iobie_py.knowledge.iris import STANDARD_PREFIXES
@@ -13,11 +14,6 @@ _NEW = "".join(
     f"@prefix {name}: <{STANDARD_PREFIXES[name]}> .\n" for name in ("iobie", "owl", "rdfs")
 )
 _NEW += "\n# Write rules here, or select words of the text.\n"
-_BY_MARK = {
-    codecs.BOM_UTF8: "utf-8-sig",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 class ChangedOnDiskError(OutputError):
@@ -42,7 +38,7 @@ class EditedFile:
         """The content, and the revision that a save must name."""
         data = self._bytes()
         try:
-            content = _NEW if data is None else data.decode(_encoding(data))
+            content = _NEW if data is None else webencodings.decode(data, "utf-8", "strict")[0]
         except UnicodeError:
             raise OntologyError(
                 "the file is not Unicode text", "save it as UTF-8", self.name
@@ -59,15 +55,12 @@ class EditedFile:
                 raise ChangedOnDiskError(
                     "the file was changed on disk, and was not overwritten", fix, self.name
                 )
-            encoding = _encoding(old or b"")
-            if "\r\n" in (old or b"").decode(encoding):
+            text, encoding = webencodings.decode(old or b"", "utf-8", "strict")
+            mark = (old or b"").removesuffix(webencodings.encode(text, encoding))
+            if "\r\n" in text:
                 content = content.replace("\r\n", "\n").replace("\n", "\r\n")
-            stream.write(data := content.encode(encoding, "replace"))
+            stream.write(data := mark + webencodings.encode(content, encoding, "replace"))
         return _revision(data)
-
-
-def _encoding(data: bytes) -> str:
-    return next((name for mark, name in _BY_MARK.items() if data.startswith(mark)), "utf-8")
 
 
 def _revision(data: bytes | None) -> str:

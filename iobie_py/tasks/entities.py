@@ -69,7 +69,7 @@ def compatible(candidates: Mentions, beliefs: Floats, nesting: bool) -> Flags:
 
 def worth_typing(candidates: Mentions, beliefs: Floats, nesting: bool) -> Mentions:
     kept, votes = compatible(candidates, beliefs, nesting), candidates.spans.votes
-    kept[votes.row[votes.proposes]] = True
+    kept[votes.row[votes.proposes & ~votes.late]] = True
     return replace(candidates, confidence=beliefs).only(kept)
 
 

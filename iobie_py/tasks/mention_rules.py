@@ -20,6 +20,7 @@ from iobie_py.arrays import (
     without_clashes,
 )
 from iobie_py.knowledge import GAZETTEER, Knowledge
+from iobie_py.knowledge.iris import SKOS
 from iobie_py.preprocess.keys import among
 from iobie_py.preprocess.tokens import TokenTable
 from iobie_py.templates.tables import Mentions, Spans, Votes, span_ids
@@ -60,13 +61,22 @@ class RuleSpans:
             (nevers.row, nevers.classes, nevers.rule, NEVER, -np.inf, -1, False),
         ]
         columns = zip(*(np.broadcast_arrays(*part) for part in parts), strict=True)
-        votes = Votes(*map(np.concatenate, columns))
-        spans.votes = votes.only(votes.row >= 0)
+        row, *others = map(np.concatenate, columns)
+        votes = Votes._make([row, *others, row < 0]).only(row >= 0)
+        spans.votes = votes._replace(late=_is_late(spans, votes))
         if spans.proposals is not None:  # a pattern may match part of a token
             exact = (named >= 0) & names.decides
             spans.characters[named[exact]] = np.column_stack([names.char_start, names.char_end])[
                 exact
             ]
+
+
+def _is_late(spans: Spans, votes: Votes) -> Flags:
+    """Terms: the common nouns of a class that the model never saw, and a thesaurus's concepts."""
+    schema, foreign = spans.knowledge.schema, spans.knowledge.trained_ancestors[votes.classes] < 0
+    common = among(spans.tokens["case"][spans.end[votes.row] - 1], "lower")
+    common |= votes.classes == schema.class_terms.id_of_iri.get(SKOS + "Concept", -1)
+    return np.asarray((votes.kind == NAME) & foreign & common & (spans.proposals is not None))
 
 
 def _or_default(weights: Floats) -> Floats:
@@ -101,10 +111,17 @@ def _is_barred(mentions: Mentions) -> Flags:
 
 
 def apply(
-    mentions: Mentions, type_beliefs: Floats, sureness: Floats, *, nesting: bool, given: bool
+    mentions: Mentions,
+    type_beliefs: Floats,
+    sureness: Floats,
+    *,
+    nesting: bool,
+    given: bool,
+    late: bool = False,
 ) -> tuple[Mentions, Floats, Floats]:
     """The mentions, their beliefs in the trained classes, and how sure each type is."""
     knowledge, votes = mentions.spans.knowledge, _on(mentions)
+    votes = votes.only((votes.late == late) | (votes.kind == NEVER))
     if not given:
         votes = votes.only(~_overruled(mentions, votes))
     votes = votes.only(~_can_be_value(mentions, votes, votes.row))
@@ -235,10 +252,10 @@ def _without_rivals(mentions: Mentions, votes: Votes, nesting: bool) -> Flags:
     return without_clashes(mentions.confidence > 0, a[clash], b[clash], strength)
 
 
-def with_individuals(mentions: Mentions) -> Mentions:
+def with_individuals(mentions: Mentions, *, late: bool = False) -> Mentions:
     """Link each mention whose name is that of one individual of a fitting class."""
     votes, schema = _on(mentions), mentions.spans.knowledge.schema
-    votes = votes.only(votes.kind == NAME)
+    votes = votes.only((votes.kind == NAME) & (votes.late == late))
     types = mentions.type[votes.row]
     fitting = schema.is_subclass(types, votes.classes) | schema.is_subclass(votes.classes, types)
     votes = votes.only(fitting | (types < 0))

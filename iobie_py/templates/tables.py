@@ -38,11 +38,12 @@ class Votes(NamedTuple):
     weight: Floats
     individual: Ints
     proposes: Flags  # it speaks for the span being a mention, not only for its class
+    late: Flags  # it is cast after the rounds
 
     @classmethod
     def none(cls) -> "Votes":
         empty = np.zeros(0, np.int64)
-        return cls(empty, empty, empty, empty, np.zeros(0), empty, np.zeros(0, bool))
+        return cls(empty, empty, empty, empty, np.zeros(0), empty, empty > 0, empty > 0)
 
     def only(self, kept: Flags | Ints) -> "Votes":
         return Votes._make(column[kept] for column in self)

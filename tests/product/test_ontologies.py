@@ -32,18 +32,13 @@ def linked(document):
     }
 
 
-RENAMES = pytest.mark.xfail(reason="its names change the mentions that the model sees", strict=True)
-
-
-@pytest.mark.parametrize("thesaurus", [False, pytest.param(True, marks=RENAMES)])
-def test_published_ontologies_keep_the_facts(shared, english, thesaurus):
+def test_published_ontologies_keep_the_facts(shared, english):
     lines = (shared / "corpora/biographies/train.txt").read_text("utf-8").splitlines()
     texts = [re.sub("<[^>]+>", "", line) for line in lines if line and line[:4] != "url="][:40]
     before = stated(english, texts)
     assert len(before) > 40
     for path in sorted((shared / "ontologies").iterdir()):
-        if ("thesaurus" in path.name) == thesaurus:
-            assert before <= stated(english.with_ontologies(path), texts), path.name
+        assert before <= stated(english.with_ontologies(path), texts), path.name
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
