@@ -34,9 +34,10 @@ def identified(documents: Iterable[str | Document]) -> Iterator[Document]:
         yield document
 
 
-def batches(documents: Iterable[str | Document]) -> Iterator[list[Document]]:
+def batches(documents: Iterable[str | Document], language: str) -> Iterator[list[Document]]:
     batch, size = [], 0
     for document in identified(documents):
+        check_language(document, language)
         batch.append(document)
         size += len(document.text) + 20  # so that empty documents fill a batch too
         if size >= _BATCH_CHARACTERS:
@@ -46,32 +47,25 @@ def batches(documents: Iterable[str | Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def in_language(
-    documents: Iterable[Document],
-    language: str,
-    leave_out: Callable[[CorpusError], None] | None = None,
-) -> Iterator[Document]:
-    """The documents that a model of the language can read. Others raise, or go to `leave_out`."""
-    for document in documents:
-        if language != "en" or not (found := foreign_language(document.text)):
-            yield document
-            continue
-        error = CorpusError(
+def check_language(document: Document, language: str) -> None:
+    if language == "en" and (found := foreign_language(document.text)):
+        raise CorpusError(
             f"the document {document.id!r} is not in English (it may be {found!r})",
             f"translate it, or use a model trained with --lang {found}",
         )
-        if leave_out is None:
-            raise error
-        leave_out(error)
 
 
-def with_given(
-    documents: Iterable[Document], given: bool, leave_out: Callable[[CorpusError], None]
+def usable(
+    documents: Iterable[Document],
+    language: str,
+    given: bool,
+    leave_out: Callable[[CorpusError], None],
 ) -> Iterator[Document]:
-    """The documents that have what is to be given."""
+    """The documents that are in the model's language, and have what is to be given."""
     none_yet = True
     for document in documents:
         try:
+            check_language(document, language)
             check_given([document], given)
         except CorpusError as error:
             leave_out(error)
@@ -79,4 +73,5 @@ def with_given(
             none_yet = False
             yield document
     if none_yet:  # an empty result must not replace an earlier one
-        raise CorpusError("no document has annotations to take as given", "leave out --given")
+        problem = "no document has annotations to take as given" if given else "no document is left"
+        raise CorpusError(problem, "mend those named above")

@@ -157,7 +157,7 @@ class Model:
         options: Options,
         jobs: Jobs,
     ) -> Iterator[_Output]:
-        work, jobs = batches(documents), resolved(jobs)
+        work, jobs = batches(documents, self.config.language), resolved(jobs)
         if isinstance(jobs, int) and jobs > 1:
             ahead = list(islice(work, _BATCHES_WORTH_WORKERS))
             work, jobs = chain(ahead, work), jobs if len(ahead) == _BATCHES_WORTH_WORKERS else 1

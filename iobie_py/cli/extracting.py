@@ -49,7 +49,7 @@ def extract(
 ) -> None:
     """Extract a knowledge graph from documents. A bad one is named and left out."""
     from iobie_py.api import by_stage
-    from iobie_py.batching import with_given
+    from iobie_py.batching import usable
     from iobie_py.cli.console import counted, progress_bars, report_gaps, say
     from iobie_py.export import save_report, target_of
     from iobie_py.formats import Reader
@@ -78,7 +78,9 @@ def extract(
         report_gaps(extractor.knowledge.schema)
     choices = extractor.options(rounds, given, inference, min_confidence, open)
     reader = Reader(format, encoding, coreference or (), text_column, bool(given), leave_out)
-    documents = with_given(read_anywhere(inputs, reader), bool(given), leave_out)
+    documents = usable(
+        read_anywhere(inputs, reader), extractor.config.language, bool(given), leave_out
+    )
     documents = _noting_absent(export.meta, documents)
     sources = [*map(Path, inputs), *filter(None, [model]), *(ontology or [])]
     if shards:

@@ -114,10 +114,10 @@ def _with_literals(document: Document, schema: Schema) -> Document:
         if position is None or entity is None or entity.value is not None:
             continue
         if schema.takes_literal(position, schema.class_ids.get(entity.type or "", -1)):
-            text = entity.name or texts.get(entity.id, "")
+            text, span = entity.name or texts.get(entity.id, ""), None
             if relation.mentions:
-                text = document.text[slice(*document.mentions[relation.mentions[1]].span)]
-            values[row] = typed_value(text, schema.datatypes[position])
+                text, span = document.text, document.mentions[relation.mentions[1]].span
+            values[row] = typed_value(text, schema.datatypes[position], span)
     things = {relation.subject for relation in relations}
     things |= {relation.object for row, relation in enumerate(relations) if row not in values}
     things |= {entity.id for entity in document.entities if entity.link}

@@ -87,7 +87,7 @@ def name_hits(individuals: Individuals, tokens: TokenTable, first_rule: int) -> 
 def _matches(individuals: Individuals, tokens: TokenTable) -> Iterator[_Match]:
     known: dict[tuple[str, tuple[int, ...]], list[_Reading]] = {}
     for first, end, names in individuals.register.index.find(tokens):
-        key = tokens.text(first, end), names
+        key = tokens.name(first, end), names
         if key not in known:
             known[key] = _readings(individuals, normalise(key[0]), names, tokens.language)
         if known[key]:

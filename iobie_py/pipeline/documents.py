@@ -10,6 +10,7 @@ from iobie_py.arrays import Flags, Ints, rank_in_group
 from iobie_py.document import Document, Entity, Mention, Qualifier, Relation
 from iobie_py.formats import with_pages
 from iobie_py.pipeline.parameters import ModelConfig
+from iobie_py.preprocess.cleaning import clean_name
 from iobie_py.preprocess.keys import among
 from iobie_py.tasks.batch import View
 from iobie_py.tasks.entities import entity_classes
@@ -39,7 +40,7 @@ def to_documents(
     classes = entity_classes(mentions, results.entity)[leaders].tolist()
     named = _naming_mentions(results)[leaders]
     entities = [
-        Entity(m.entity or "", class_names[c] or m.type, " ".join(text[m.start : m.end].split()))
+        Entity(m.entity or "", class_names[c] or m.type, clean_name(text[m.start : m.end]))
         for c, row, owner in zip(
             classes, named.tolist(), mentions.document[named].tolist(), strict=True
         )

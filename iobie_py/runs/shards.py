@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from iobie_py.batching import with_given
+from iobie_py.batching import usable
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.export import save
@@ -141,7 +141,9 @@ def _extract_shard(model: Model, job: _Job, address: str, earlier: Receipt) -> _
 
     options = job.options
     documents = read_shard(shard, replace(job.reader, on_error=errors.append))
-    found = model.run(with_given(documents, options.mode.has_spans, errors.append), options)
+    found = model.run(
+        usable(documents, model.config.language, options.mode.has_spans, errors.append), options
+    )
     name = output_name(shard.name, _EXTENSIONS[job.to])
     with TemporaryDirectory() as scratch:
         result, note = Path(scratch, "result"), Path(scratch, "note")

@@ -12,6 +12,7 @@ from iobie_py.tasks.decision import Decision
 from iobie_py.tasks.entities import entity_classes
 from iobie_py.tasks.facts import FactParameters, score_facts
 from iobie_py.tasks.relations import score_relations
+from iobie_py.tasks.respectively import in_respective_order
 from iobie_py.tasks.settings import FeatureSet
 from iobie_py.templates.paths import column
 from iobie_py.templates.tables import Links, Mentions, Pairs, Results
@@ -55,7 +56,7 @@ def assert_relations(
         edges = edges.only(~denied(mentions, edges))
     edges = edges._replace(confidence=decision.calibration(edges.confidence))
     relations = relation_rules.apply(mentions, entity, classes, edges, scored, threshold)
-    return replace(grouped, relations=relations, weighed=scored)
+    return replace(grouped, relations=in_respective_order(mentions, relations), weighed=scored)
 
 
 def schema_valid(grouped: Results, classes: Ints, edges: Links, exclusive: bool) -> Links:

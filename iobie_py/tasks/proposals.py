@@ -7,6 +7,7 @@ import numpy as np
 from iobie_py.arrays import Floats, Ints, locate
 from iobie_py.crf.lattice import Lattice
 from iobie_py.tasks.batch import Batch
+from iobie_py.tasks.boundaries import widened
 from iobie_py.tasks.chains import Chains
 from iobie_py.tasks.settings import TokenSettings
 from iobie_py.templates.tables import Spans, span_ids
@@ -23,7 +24,10 @@ def token_chains(batch: Batch, settings: TokenSettings) -> Chains:
 def proposed_spans(batch: Batch, layers: Sequence[Lattice]) -> Spans:
     """Every span that some layer's tags make at all likely, or that is offered otherwise."""
     tokens, rules = batch.tokens, batch.rules
-    found = [likely_spans(lattice, _MIN_PROBABILITY) for lattice in layers]
+    found = [
+        widened(tokens, batch.knowledge, *likely_spans(lattice, _MIN_PROBABILITY))
+        for lattice in layers
+    ]
     offered = [span[:2] for span in found] + [(rules.first, rules.end), batch.offered]
     first, end = (np.concatenate(column) for column in zip(*offered, strict=True))
     ids, examples = np.unique(span_ids(first, end), return_index=True)

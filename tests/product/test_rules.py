@@ -216,10 +216,10 @@ def test_a_datatype_property_gets_a_literal(model, rules, words, datatype, liter
 
 
 def test_a_pronoun_resolves_to_a_person_that_only_a_rule_found(extract, facts):
-    text = "Last week xq7 gave a talk. She works for Mersey Savings."
-    assert "xq7" not in types(extract(text))
-    document = extract(text, 'ex:x a :Person ; rdfs:label "xq7" .')
-    assert ("xq7", "worksFor", "Mersey Savings") in facts(document)
+    text = "Last week quux gave a talk. She works for Mersey Savings."
+    assert "quux" not in types(extract(text))
+    document = extract(text, 'ex:x a :Person ; rdfs:label "quux" .')
+    assert ("quux", "worksFor", "Mersey Savings") in facts(document)
 
 
 def test_a_rule_present_in_training_can_be_changed_and_deleted(corpus, rules, facts):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iobie_py import Document
-from iobie_py.batching import in_language
+from iobie_py import Document, IobieError
+from iobie_py.batching import usable
 from iobie_py.knowledge.iris import XSD
 from iobie_py.knowledge.literals import typed_value
 from iobie_py.preprocess.cleaning import clean_name
@@ -29,6 +29,7 @@ def test_noise_changes_nothing(english, insertions):
         text = text[:place] + noise + text[place:]
     noisy, clean = english.extract([text.replace(" was", "🙂 was"), STORY])
     assert (mentions(noisy), noisy.relations) == (mentions(clean), clean.relations)
+    assert noisy.entities == clean.entities
 
 
 @pytest.mark.parametrize(
@@ -107,10 +108,39 @@ def test_dates_and_times(text, datatype, value):
     assert typed_value(text, [XSD + datatype])[0] == value
 
 
-def test_prose_in_another_language_is_left_out():
+def test_prose_in_another_language_is_left_out(english):
     german = "Die Firma wurde vor vielen Jahren gegründet und stellt seitdem kleine Roboter her."
     texts = german, f'Ada said: "{german}"', "Juan de la Cruz\nZoë Müller\n" * 9, "Guten Tag."
     documents, errors = [Document(id=str(n), text=text) for n, text in enumerate(texts)], []
-    assert list(in_language(documents, "en", errors.append)) == documents[1:]
+    assert list(usable(documents, "en", False, errors.append)) == documents[1:]
     assert "'de'" in str(errors[0])
-    assert list(in_language(documents, "de")) == documents
+    assert list(usable(documents, "de", False, errors.append)) == documents
+    with pytest.raises(IobieError, match="not in English"):
+        english.extract(german)
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Ada Brook was born in 1303 BC.", {"birthDate": "-1302"}),
+        ("Ada Brook was born on 1859-05-15.", {"birthDate": "1859-05-15"}),
+        ("Ada Brook was born on the 3rd of October 1971.", {"birthDate": "1971-10-03"}),
+        ("Ada Brook (1902–1981) was a painter.", {"birthDate": "1902", "deathDate": "1981"}),
+    ],
+)
+def test_a_date_is_taken_whole(english, facts, text, wanted):
+    assert facts(english.extract(text)) == {("Ada Brook", *pair) for pair in wanted.items()}
+
+
+def test_respectively_pairs_in_order(english, facts):
+    text = "Ada Brook and Tom Hale were born in Oslo and Madrid, respectively."
+    assert facts(english.extract(text)) == {
+        ("Ada Brook", "birthPlace", "Oslo"),
+        ("Tom Hale", "birthPlace", "Madrid"),
+    }
+
+
+def test_a_name_written_surname_first_is_one_person(english):
+    assert [entity.name for entity in english.extract("Author: Brook, Anna").entities] == [
+        "Brook, Anna"
+    ]

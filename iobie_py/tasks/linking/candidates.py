@@ -9,6 +9,7 @@ import numpy as np
 
 from iobie_py.arrays import Floats, Ints, locate
 from iobie_py.knowledge.directory import name_words, word_key
+from iobie_py.preprocess.cleaning import clean_name
 from iobie_py.tasks import mention_rules
 from iobie_py.tasks.linking.catalogue import Catalogue, NameMatch
 from iobie_py.templates.navigation import long_forms
@@ -60,7 +61,7 @@ def queries(mentions: Mentions) -> dict[int, list[str]]:
     rows = np.flatnonzero((tokens["pronoun"][mentions.head] == 0) & (end - first <= _LONGEST_NAME))
     spans = mentions.spans.characters[mentions.rows[rows]].tolist()
     found = {
-        row: [" ".join(tokens.texts[document][start:stop].split())]
+        row: [clean_name(tokens.texts[document][start:stop])]
         for row, document, (start, stop) in zip(
             rows.tolist(), mentions.document[rows].tolist(), spans, strict=True
         )
