@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from iobie_py.formats import read
     from iobie_py.model import Model, load
     from iobie_py.runs.store import Store
-    from iobie_py.training.train import train
+    from iobie_py.training.trainer import train
 
 __all__ = [
     "Document",
@@ -31,7 +31,7 @@ __all__ = [
     "train",
 ]
 # Lightest first: `iobie --help` and training workers should not have to import spaCy.
-_HOMES = ("document", "errors", "formats", "api", "model", "training.train", "runs.store")
+_HOMES = ("document", "errors", "formats", "api", "model", "training.trainer", "runs.store")
 
 
 def __getattr__(name: str) -> Any:

@@ -17,7 +17,7 @@ from iobie_py.parallel import Jobs
 from iobie_py.pipeline.pipeline import Options
 from iobie_py.tasks.open_relations.rules import as_rules
 from iobie_py.templates.registry import feature
-from iobie_py.training.train import annotated, train
+from iobie_py.training.trainer import annotated, train
 
 if TYPE_CHECKING:
     import rdflib

@@ -171,7 +171,7 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
 
     def _repr_html_(self) -> str:
         # Looked up by name, as notebooks want a method and this module depends on no other.
-        return str(import_module("iobie_py.export.pages.extraction").notebook_frame(self))
+        return str(import_module("iobie_py.reports.extraction").notebook_frame(self))
 
 
 def labels(documents: Sequence[Document]) -> tuple[list[str], list[str]]:

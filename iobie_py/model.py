@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from dataclasses import replace as changed
 from functools import cached_property, lru_cache
 from hashlib import sha256
+from importlib import resources
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from msgspec.structs import replace
 
 from iobie_py import storage
 from iobie_py.batching import batches
+from iobie_py.config import Level
 from iobie_py.document import Document, Given, Inference
 from iobie_py.errors import IobieError, ModelError, SettingsError
 from iobie_py.knowledge import OntologyFile, combine, read_ontology
@@ -25,9 +27,11 @@ from iobie_py.pipeline.pipeline import ONE_AT_A_TIME, Options, Pipeline
 from iobie_py.tasks.batch import Mode
 from iobie_py.tasks.open_relations.mining import OpenDocument, PatternMiner
 from iobie_py.templates import registry
+from iobie_py.templates.feature_sets import check_templates
 
 StrPath = str | PathLike[str]
 BUNDLED = Path(__file__).parent / "data/english.iobie"
+_GENERAL = str(resources.files("iobie_py.ontology") / "general.ttl")
 _BATCHES_WORTH_WORKERS = 4  # a worker takes seconds to start
 _Output = TypeVar("_Output")
 _Step = Callable[[Pipeline, Sequence[Document], Options], list[_Output]]
@@ -190,7 +194,7 @@ class SerializedModel:
     digest: str
     packed: bytes = field(compare=False)
     ontologies: list[OntologyFile] = field(compare=False)
-    functions: dict[tuple[registry.Level, str], registry.Entry] = field(compare=False)
+    functions: dict[tuple[Level, str], registry.Entry] = field(compare=False)
 
     def opened(self) -> Model:
         with ONE_AT_A_TIME:
@@ -199,10 +203,11 @@ class SerializedModel:
 
 def load(path: StrPath | None = None, *, ontologies: Sequence[StrPath] = ()) -> Model:
     """Open a saved model or else the bundled English one, as `with_ontologies` would give it."""
-    path = BUNDLED if path is None else path
+    if path is None:  # under today's general ontology, so that a rule's edit needs no new weights
+        path, ontologies = BUNDLED, [_GENERAL, *ontologies]
     try:
         data = storage.unpack(source := Path(path).read_bytes())
-        data.config.features.check()
+        check_templates(data.config.features)
     except OSError as error:
         fix = "give the file that `iobie train -o` wrote"
         raise ModelError(f"cannot read the model: {error.strerror}", fix, path) from None

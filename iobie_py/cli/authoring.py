@@ -34,11 +34,11 @@ def init(
     from iobie_py.api import mine_patterns
     from iobie_py.formats import Reader
     from iobie_py.knowledge import derive_ontology, propose_rules
-    from iobie_py.knowledge.iris import DEFAULT_BASE
+    from iobie_py.knowledge.loading.iris import DEFAULT_BASE
     from iobie_py.model import load
     from iobie_py.output import atomic_output
-    from iobie_py.preprocess.pipeline import Preprocessor
-    from iobie_py.training.train import annotated
+    from iobie_py.preprocess.parsing import Preprocessor
+    from iobie_py.training.trainer import annotated
 
     if rules if open else model:
         raise SettingsError("-m goes with --open, and --rules without it", "leave one of them out")
@@ -75,7 +75,7 @@ def check(
     from iobie_py.cli import console, tables
     from iobie_py.formats import Reader
     from iobie_py.model import load
-    from iobie_py.preprocess.pipeline import Preprocessor
+    from iobie_py.preprocess.parsing import Preprocessor
 
     reader = Reader(format, encoding, coreference or (), text_column)
     documents = list(reader.read(*corpus)) if corpus else None

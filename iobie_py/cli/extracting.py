@@ -51,12 +51,12 @@ def extract(
     from iobie_py.api import by_stage
     from iobie_py.batching import usable
     from iobie_py.cli.console import counted, progress_bars, report_gaps, say
-    from iobie_py.export import save_report, target_of
     from iobie_py.formats import Reader
     from iobie_py.formats.reading import listed
     from iobie_py.model import load
     from iobie_py.runs.job import Export
     from iobie_py.runs.locations import read_anywhere
+    from iobie_py.saving import save_report, target_of
 
     refused: list[CorpusError] = []
 
@@ -137,9 +137,9 @@ def convert(
 ) -> None:
     """Write a corpus, with its own annotations, in another format."""
     from iobie_py.document import labels
-    from iobie_py.export import target_of
     from iobie_py.formats import Reader
     from iobie_py.knowledge import Knowledge, read_ontology
+    from iobie_py.saving import target_of
 
     target = target_of(output, to)
     reader = Reader(format, encoding, coreference or (), text_column, drop=drop or ())
@@ -183,8 +183,8 @@ def _write(
     meta: Sequence[str],
 ) -> None:
     from iobie_py.cli.console import counted, say
-    from iobie_py.export import save
     from iobie_py.formats.reading import listed
+    from iobie_py.saving import save
 
     if output != options.STANDARD_STREAM or not sys.stdout.isatty():
         documents = counted(documents, "Documents")

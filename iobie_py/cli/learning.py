@@ -36,7 +36,7 @@ def train(
     from iobie_py.cli import console, tables
     from iobie_py.formats import Reader
     from iobie_py.output import atomic_output
-    from iobie_py.training import train as training
+    from iobie_py.training import trainer as training
 
     if output == options.STANDARD_STREAM:
         raise SettingsError("a model cannot go to standard output", "give -o a file name")
@@ -105,10 +105,10 @@ def evaluate(
     from iobie_py import api
     from iobie_py.cli import console, tables
     from iobie_py.evaluation import differences, error_reduction
-    from iobie_py.export.pages.evaluation import evaluation_page
     from iobie_py.formats import Reader, read
     from iobie_py.model import load
     from iobie_py.output import atomic_output
+    from iobie_py.reports.evaluation import evaluation_page
 
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise SettingsError(

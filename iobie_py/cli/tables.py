@@ -63,7 +63,7 @@ def measures_table(report: Report) -> Table:
         "  stated": report.inferred_facts and report.stated_facts,
         "  inferred": report.inferred_facts,
         "  calibration error ": report.fact_calibration_error,
-        "Links": report.links,
+        "Edges": report.links,
     }
     for name, value in rows.items():
         if isinstance(value, Score):

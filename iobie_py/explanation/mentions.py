@@ -4,8 +4,9 @@ import numpy as np
 
 from iobie_py.arrays import Flags
 from iobie_py.explanation.trace import Explanation, Trace
-from iobie_py.tasks.proposals import BEGIN, OUTSIDE, UNIT
-from iobie_py.templates.tables import Mentions, Results, Table
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tasks.mentions.proposals import BEGIN, OUTSIDE, UNIT
+from iobie_py.templates.registry import Table
 
 
 def explain_mention(trace: Trace, start: int, end: int) -> Explanation:

@@ -8,10 +8,13 @@ import numpy as np
 from iobie_py.arrays import Flags, locate
 from iobie_py.document import Mention, Relation
 from iobie_py.explanation.trace import Explanation, Trace
-from iobie_py.tasks.entities import entity_classes
-from iobie_py.tasks.relation_rules import KNOWN_FACT, ballots
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Results
+from iobie_py.tables.pairs import EntityPairs, Pairs
+from iobie_py.tasks.mentions.classes import entity_classes
+from iobie_py.tasks.relations.rules import KNOWN_FACT, ballots
 from iobie_py.templates.paths import column
-from iobie_py.templates.tables import EntityPairs, Links, Pairs, Results, Table
+from iobie_py.templates.registry import Table
 
 
 class Couple:
@@ -28,10 +31,10 @@ class Couple:
         rows = table.mentions.rows
         return np.asarray((rows[table.a] == self.spans.min()) & (rows[table.b] == self.spans.max()))
 
-    def between(self, results: Results, links: Links) -> Flags:
+    def between(self, results: Results, edges: Edges) -> Flags:
         """Which links lead from the first mention's entity to the second's."""
         one, other = np.append(results.entity, -1)[locate(results.mentions.rows, self.spans)]
-        sources, targets = results.entity[links.source], results.entity[links.target]
+        sources, targets = results.entity[edges.source], results.entity[edges.target]
         return np.asarray((sources == one) & (targets == other))
 
 
@@ -41,10 +44,10 @@ def explain_link(couple: Couple) -> Explanation:
     explanation = Explanation(f"link {' = '.join(couple.words)}", verdict)
 
     def in_round(results: Results) -> str:
-        links, rows = results.antecedents, locate(results.mentions.rows, couple.spans)
-        weighed = links.confidence[(links.source == rows.min()) & (links.target == rows.max())]
+        edges, rows = results.antecedents, locate(results.mentions.rows, couple.spans)
+        scored = edges.confidence[(edges.source == rows.min()) & (edges.target == rows.max())]
         joined = rows.min() >= 0 and len(set(results.entity[rows])) == 1
-        chance = f"probability {weighed[0]:.2f}" if len(weighed) else "not weighed directly"
+        chance = f"probability {scored[0]:.2f}" if len(scored) else "not weighed directly"
         return f"{'one entity' if joined else 'apart'}; {chance}"
 
     explanation.rounds = trace.by_stage(in_round)
@@ -72,12 +75,12 @@ def explain_facts(couple: Couple) -> Iterator[Explanation]:
         if (r.subject, r.object) == (one.entity, other.entity)
     }
     # With no classes, triggers show even where the domain or range turns them away.
-    votes = ballots(last.mentions, last.entity, np.full(len(last), -1), last.weighed)
-    ruled = couple.between(last, votes.links)
-    weighed = last.weighed.only(couple.between(last, last.weighed))
-    likeliest = weighed.label[np.argsort(-weighed.confidence)[:1]].tolist()
-    for label in dict.fromkeys([*extracted, *votes.links.label[ruled].tolist(), *likeliest]):
-        own = ruled & (votes.links.label == label)
+    votes = ballots(last.mentions, last.entity, np.full(len(last), -1), last.scored_relations)
+    ruled = couple.between(last, votes.edges)
+    scored = last.scored_relations.only(couple.between(last, last.scored_relations))
+    likeliest = scored.label[np.argsort(-scored.confidence)[:1]].tolist()
+    for label in dict.fromkeys([*extracted, *votes.edges.label[ruled].tolist(), *likeliest]):
+        own = ruled & (votes.edges.label == label)
         name, relation = couple.schema.properties[label], extracted.get(label)
         denied = own.any() and bool(votes.denied[own].all())
         yield Explanation(
@@ -121,13 +124,13 @@ def _obstacle(couple: Couple, label: int, denied: bool) -> str:
 
 
 def _in_round(couple: Couple, label: int, results: Results) -> str:
-    def confidence(links: Links) -> float:
-        chosen = couple.between(results, links) & (links.label == label)
-        return float(links.confidence[chosen].max(initial=0))
+    def confidence(edges: Edges) -> float:
+        chosen = couple.between(results, edges) & (edges.label == label)
+        return float(edges.confidence[chosen].max(initial=0))
 
     held = confidence(results.relations)
     verdict = f"stated ({held:.2f})" if held else "not stated"
-    return f"{verdict}; the model's own probability {confidence(results.weighed):.2f}"
+    return f"{verdict}; the model's own probability {confidence(results.scored_relations):.2f}"
 
 
 def _features(couple: Couple, label: int) -> dict[str, list[tuple[str, float]]]:
@@ -137,7 +140,7 @@ def _features(couple: Couple, label: int) -> dict[str, list[tuple[str, float]]]:
 
     def is_entity_pair(table: Table) -> Flags:
         assert isinstance(table, EntityPairs)
-        ends = Links(table.subject, table.object, table.subject, table.gate)
+        ends = Edges(table.subject, table.object, table.subject, table.gate)
         return couple.between(table.grouped, ends)
 
     directed = 2 * label + 1 + int(couple.spans[0] > couple.spans[1])

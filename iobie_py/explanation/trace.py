@@ -13,10 +13,11 @@ from iobie_py.crf.weights import Crf
 from iobie_py.document import Document
 from iobie_py.model import Model
 from iobie_py.pipeline.pipeline import Options
-from iobie_py.preprocess.keys import keys, spelling
+from iobie_py.tables.keys import keys, spelling
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.chains import Chains, decode
 from iobie_py.templates.paths import evaluate
-from iobie_py.templates.tables import Results, Table
+from iobie_py.templates.registry import Table
 
 _MAX_FEATURES = 6
 _STEP = re.compile(r" over [\d.]+%")

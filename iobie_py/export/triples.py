@@ -14,7 +14,7 @@ from iobie_py.export.metadata import metadata
 from iobie_py.export.notation import Description, NTriples, string
 from iobie_py.formats.namespaces import NAMESPACES
 from iobie_py.formats.pages import with_pages
-from iobie_py.knowledge.iris import open_iri
+from iobie_py.knowledge.loading.iris import open_iri
 
 Evidence = Literal["none", "spans", "text"]
 

@@ -15,10 +15,10 @@ from iobie_py.formats.dropping import check_dropped, types_in, without_types
 from iobie_py.formats.files import STDIN, File, Input, find_files, kind
 from iobie_py.formats.layers import share_layers
 from iobie_py.formats.naming import identities, located
+from iobie_py.formats.readers.standoff import folded
+from iobie_py.formats.readers.table import NoTextColumnError
 from iobie_py.formats.recognition import FORMATS, recognise
 from iobie_py.formats.source import Found, Settings, opened
-from iobie_py.formats.standoff import folded
-from iobie_py.formats.table import NoTextColumnError
 
 logger = logging.getLogger(__name__)
 

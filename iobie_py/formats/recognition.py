@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from iobie_py.formats import (
+from iobie_py.formats.files import EXTENSIONS, RDF_EXTENSIONS, annotation_files, extension
+from iobie_py.formats.readers import (
     ace,
     brat,
     conll2012,
@@ -22,7 +23,6 @@ from iobie_py.formats import (
     tags,
     text,
 )
-from iobie_py.formats.files import EXTENSIONS, RDF_EXTENSIONS, annotation_files, extension
 from iobie_py.formats.source import Found, Source
 
 FORMATS: dict[str, Callable[[Source], Iterable[Found]]] = {

@@ -1,12 +1,15 @@
 """The ontology, as a schema, as rules and as a list of known individuals."""
 
-from iobie_py.knowledge.base import Knowledge
-from iobie_py.knowledge.checking import Report, check
-from iobie_py.knowledge.denial import unasserted
-from iobie_py.knowledge.derive import derive_ontology, derived_file, inherited_properties
-from iobie_py.knowledge.files import OntologyFile, combine, ontology_file, read_ontology
-from iobie_py.knowledge.findings import Finding
-from iobie_py.knowledge.hits import (
+from iobie_py.knowledge.authoring.checking import Report, check
+from iobie_py.knowledge.authoring.derive import derive_ontology, derived_file, inherited_properties
+from iobie_py.knowledge.authoring.mining import propose_rules
+from iobie_py.knowledge.authoring.trial import RuleScore
+from iobie_py.knowledge.knowledge import Knowledge
+from iobie_py.knowledge.loading.files import OntologyFile, combine, ontology_file, read_ontology
+from iobie_py.knowledge.loading.findings import Finding
+from iobie_py.knowledge.rules.definitions import Rule
+from iobie_py.knowledge.rules.denial import unasserted
+from iobie_py.knowledge.rules.hits import (
     GAZETTEER,
     PATTERN,
     ClassHits,
@@ -14,10 +17,7 @@ from iobie_py.knowledge.hits import (
     SpanHits,
     TriggerHits,
 )
-from iobie_py.knowledge.mining import propose_rules
-from iobie_py.knowledge.rules import Rule
-from iobie_py.knowledge.schema import Schema
-from iobie_py.knowledge.trial import RuleScore
+from iobie_py.knowledge.schema.schema import Schema
 
 __all__ = [
     "GAZETTEER",

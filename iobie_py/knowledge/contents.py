@@ -4,20 +4,21 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from iobie_py.knowledge.cache import cached
-from iobie_py.knowledge.files import OntologyFile
-from iobie_py.knowledge.findings import Finding
-from iobie_py.knowledge.graph import Graph
-from iobie_py.knowledge.individuals import Register, read_register
-from iobie_py.knowledge.rules import Rule, RuleReader
-from iobie_py.knowledge.spelling import misspellings
-from iobie_py.knowledge.terms import Terms, read_terms
+from iobie_py.knowledge.individuals.register import Register, read_register
+from iobie_py.knowledge.loading.cache import cached
+from iobie_py.knowledge.loading.files import OntologyFile
+from iobie_py.knowledge.loading.findings import Finding
+from iobie_py.knowledge.loading.graph import Graph
+from iobie_py.knowledge.loading.spelling import misspellings
+from iobie_py.knowledge.rules.definitions import Rule, RuleReader
+from iobie_py.knowledge.schema.terms import Terms, read_terms
 
 
 class Contents(Struct):
     terms: Terms
     rules: list[Rule]
     max_distances: dict[str, int]
+    qualifies: list[tuple[str, str]]
     register: Register
     findings: list[Finding]
 
@@ -30,6 +31,7 @@ def read_contents(files: Sequence[OntologyFile]) -> Contents:
 def _interpret(graph: Graph) -> Contents:
     terms = read_terms(graph)
     reader = RuleReader(graph, terms)
-    rules, max_distances = reader.rules(), reader.max_distances()
+    rules, limits, qualifies = reader.rules(), reader.max_distances(), reader.qualifies()
     register = read_register(graph, terms, reader)
-    return Contents(terms, rules, max_distances, register, [*misspellings(graph), *reader.findings])
+    findings = [*misspellings(graph), *reader.findings]
+    return Contents(terms, rules, limits, qualifies, register, findings)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from datetime import date, time
 
-from iobie_py.knowledge.iris import XSD
+from iobie_py.knowledge.loading.iris import XSD
 
 DATE_TYPES = ("date", "gYear", "gYearMonth")
 DATE_TIME_TYPES = ("dateTime", "dateTimeStamp")

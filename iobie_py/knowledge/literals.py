@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
+from iobie_py.cleaning import CleanText, clean_name
 from iobie_py.knowledge import dates, numerals
-from iobie_py.knowledge.iris import XSD
-from iobie_py.preprocess.cleaning import CleanText, clean_name
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.knowledge.loading.iris import XSD
+from iobie_py.tables.tokens import TokenTable
 
 _TRUTHS = {"true": "true", "yes": "true", "false": "false", "no": "false"}
 _CONTEXT = 40  # characters on each side of a value

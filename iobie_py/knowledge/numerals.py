@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from decimal import Decimal
 
-from iobie_py.knowledge.iris import XSD
+from iobie_py.knowledge.loading.iris import XSD
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve"
 _SMALL_NUMBERS = {name: number for number, name in enumerate(_SMALL.split())}

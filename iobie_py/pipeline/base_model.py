@@ -5,13 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from iobie_py.arrays import Ints, locate
+from iobie_py.config import FeatureSet
 from iobie_py.pipeline.rounds import Round, run_round
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.spans import Spans
 from iobie_py.tasks.batch import Mode, View
-from iobie_py.tasks.coreference import score_antecedents
-from iobie_py.tasks.entities import find_mentions
-from iobie_py.tasks.settings import FeatureSet
+from iobie_py.tasks.coreference.resolution import score_antecedents
+from iobie_py.tasks.mentions.detection import find_mentions
 from iobie_py.templates.paths import column
-from iobie_py.templates.tables import Links, Mentions, Results, Spans
 
 
 class BaseRun:
@@ -28,7 +30,7 @@ class BaseRun:
         anaphor = column(mentions, "is_anaphor") != 0
         return mentions.first[anaphor], mentions.end[anaphor]
 
-    def coreference(self, mentions: Mentions) -> Links:
+    def coreference(self, mentions: Mentions) -> Edges:
         """The pairs of another model's mentions that it takes to corefer."""
         batch, parameters, settings = self._view.batch, self._parameters, self._settings
         spans = Spans.over(batch.tokens, batch.knowledge, mentions.first, mentions.end)
@@ -37,7 +39,7 @@ class BaseRun:
         edges = score_antecedents(view, typed, parameters.coreference, settings.coreference)
         return edges.only(edges.confidence >= parameters.coreference.decisions[view.mode].threshold)
 
-    def relations(self, mentions: Mentions) -> Links:
+    def relations(self, mentions: Mentions) -> Edges:
         """Its relations in another model's terms, between the mentions with the same heads."""
         own_ids = mentions.spans.knowledge.schema.property_ids
         names = self._view.batch.knowledge.schema.properties

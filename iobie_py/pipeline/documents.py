@@ -7,15 +7,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from iobie_py.arrays import Flags, Ints, rank_in_group
+from iobie_py.cleaning import clean_name
 from iobie_py.document import Document, Entity, Mention, Qualifier, Relation
 from iobie_py.formats import with_pages
 from iobie_py.pipeline.parameters import ModelConfig
-from iobie_py.preprocess.cleaning import clean_name
-from iobie_py.preprocess.keys import among
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.keys import among
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import View
-from iobie_py.tasks.entities import entity_classes
+from iobie_py.tasks.mentions.classes import entity_classes
 from iobie_py.templates.paths import column
-from iobie_py.templates.tables import Links, Results
 
 
 def to_documents(
@@ -53,7 +54,7 @@ def to_documents(
             entity.link = knowledge.individuals.iris[individual]
             entity.name = knowledge.individuals.name(individual, mentions.tokens.language)
     for entity, link in zip(
-        entities, () if results.known is None else results.known[leaders], strict=False
+        entities, () if results.kb_id is None else results.kb_id[leaders], strict=False
     ):
         entity.link = entity.link or link
     outputs = [
@@ -111,7 +112,9 @@ def _wanted(results: Results, floor: float, named_only: bool, *, keep_mentions: 
     if named_only:
         anchors &= mentions.ruled | (column(mentions, "is_anaphor") == 0)
     kept &= np.isin(results.entity, results.entity[anchors])
-    results = changed(results, relations=links, antecedents=Links.none(), weighed=Links.none())
+    results = changed(
+        results, relations=links, antecedents=Edges.none(), scored_relations=Edges.none()
+    )
     if keep_mentions or kept.all():
         return results
     results = results.only(kept)

@@ -8,15 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from iobie_py.arrays import Ints, locate
+from iobie_py.config import FeatureSet
 from iobie_py.pipeline.base_model import BaseRun
 from iobie_py.pipeline.extension import with_relations_of, with_spans
-from iobie_py.tasks.assertion import RelationParameters, assert_relations, find_relations
+from iobie_py.tables.edges import Edges, triples
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.spans import span_ids
 from iobie_py.tasks.batch import View
-from iobie_py.tasks.clustering import cluster
+from iobie_py.tasks.coreference.clustering import cluster
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.entities import entity_classes
-from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Links, Mentions, Results, span_ids, triples
+from iobie_py.tasks.mentions.classes import entity_classes
+from iobie_py.tasks.relations.assertion import RelationParameters, assert_relations, find_relations
 
 _AS_THE_BASE_DECIDED = Decision(threshold=0.25)
 
@@ -39,7 +41,7 @@ def inherit_coreference(
     mentions = replace(
         mentions,
         type=np.where(added, entity_classes(mentions, entity), mentions.type),
-        likeness=np.where(added, mentions.likeness[anchor], mentions.likeness),
+        trained_type=np.where(added, mentions.trained_type[anchor], mentions.trained_type),
         confidence=np.where(added, mentions.confidence[anchor], mentions.confidence),
         inherited=added,
     )
@@ -62,9 +64,9 @@ def _free_anaphors(view: View, own: Mentions, base: BaseRun) -> Ints:
     return np.asarray(rows[view.spans.count(taken)[rows] == 0])
 
 
-def _entities(mentions: Mentions, edges: Links, related: Links) -> Ints:
+def _entities(mentions: Mentions, edges: Edges, related: Edges) -> Ints:
     """Names that differ in class, or that are related, are different things."""
-    a, b = mentions.likeness[edges.source], mentions.likeness[edges.target]
+    a, b = mentions.trained_type[edges.source], mentions.trained_type[edges.target]
     low, high = np.sort([related.source, related.target], axis=0)
     apart = np.isin(triples(edges.source, edges.target, 0 * a), triples(low, high, 0 * low))
     return cluster(

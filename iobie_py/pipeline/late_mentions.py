@@ -9,11 +9,12 @@ import numpy as np
 
 from iobie_py.pipeline.extension import with_relations_of, with_spans
 from iobie_py.pipeline.rounds import Round
-from iobie_py.tasks import mention_rules
-from iobie_py.tasks.assertion import assert_relations
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import View
-from iobie_py.tasks.clustering import cluster
-from iobie_py.templates.tables import Links, Results
+from iobie_py.tasks.coreference.clustering import cluster
+from iobie_py.tasks.mentions import rules as mention_rules
+from iobie_py.tasks.relations.assertion import assert_relations
 
 
 def add_late_mentions(view: View, own: Results, first_round: Round) -> Results:
@@ -34,7 +35,7 @@ def add_late_mentions(view: View, own: Results, first_round: Round) -> Results:
     displaced = ~kept & np.isin(np.arange(len(kept)), results.relations[:2])
     confidence = np.where(displaced, before.confidence, mentions.confidence * sureness)
     mentions = mention_rules.with_individuals(replace(mentions, confidence=confidence), late=True)
-    same = cluster(mentions, Links.none(), one_antecedent=True)
+    same = cluster(mentions, Edges.none(), one_antecedent=True)
     entity = np.where(added, results.entity[same], results.entity)
     kept |= displaced
     results = view.link(
@@ -42,6 +43,6 @@ def add_late_mentions(view: View, own: Results, first_round: Round) -> Results:
     )
     relations = first_round.relations
     found = assert_relations(
-        results, results.weighed, relations.decisions[view.mode], relations.exclusive
+        results, results.scored_relations, relations.decisions[view.mode], relations.exclusive
     )
     return with_relations_of((voted & mentions.ruled)[kept], results, found)

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+from iobie_py.config import FeatureSet
 from iobie_py.crf.weights import Crf
 from iobie_py.document import Given, Inference, Layer
-from iobie_py.encoder.runtime import Encoder
 from iobie_py.evaluation import Report
 from iobie_py.knowledge import OntologyFile
 from iobie_py.pipeline.joint.decoding import JointParameters
 from iobie_py.pipeline.rounds import Round
+from iobie_py.preprocess.encoder.runtime import Encoder
 from iobie_py.tasks.linking.catalogue import Concept
 from iobie_py.tasks.linking.weights import Weights
-from iobie_py.tasks.qualifier_crf import QualifierParameters
-from iobie_py.tasks.settings import FeatureSet
+from iobie_py.tasks.relations.qualifier_crf import QualifierParameters
 
 
 class ModelConfig(Struct, kw_only=True, frozen=True):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from iobie_py.batching import check_given
 from iobie_py.document import Document, Inference
-from iobie_py.encoder.runtime import Reading
 from iobie_py.knowledge import Knowledge
 from iobie_py.pipeline.base_model import BaseRun
 from iobie_py.pipeline.documents import to_documents
@@ -17,18 +16,19 @@ from iobie_py.pipeline.joint.decoding import infer_jointly
 from iobie_py.pipeline.late_mentions import add_late_mentions
 from iobie_py.pipeline.parameters import ModelConfig, ModelData
 from iobie_py.pipeline.rounds import run_rounds
-from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.preprocess.encoder.runtime import Encodings
+from iobie_py.preprocess.parsing import Preprocessor
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import Batch, Mode, View
 from iobie_py.tasks.chains import Decoder, decode
 from iobie_py.tasks.linking.catalogue import Catalogue
 from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.linking.weights import default_weights
+from iobie_py.tasks.mentions.proposals import proposed_spans, token_chains
 from iobie_py.tasks.open_relations.mining import OpenDocument
 from iobie_py.tasks.open_relations.statements import in_documents
-from iobie_py.tasks.proposals import proposed_spans, token_chains
-from iobie_py.tasks.qualifier_crf import label_qualifiers
+from iobie_py.tasks.relations.qualifier_crf import label_qualifiers
 from iobie_py.templates.outside import base_evidence
-from iobie_py.templates.tables import Results
 
 ONE_AT_A_TIME = Lock()  # threads share the parser, and gain nothing from running together
 
@@ -77,7 +77,7 @@ class Pipeline:
         check_given(documents, options.mode.has_spans)
         tokens = self.preprocessor(documents)
         if parameters.encoder:
-            tokens.encoder = Reading(tokens, [parameters.encoder])
+            tokens.encoder = Encodings(tokens, [parameters.encoder])
         batch = Batch(documents, tokens, self.knowledge, self.linker, decode)
         batch, base = with_base_model(batch, self.base, self.config)
         view = self.view(batch, options.mode)

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from iobie_py.arrays import Ints
-from iobie_py.tasks.assertion import RelationParameters, find_relations
+from iobie_py.config import FeatureSet
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Mentions, Results
 from iobie_py.tasks.batch import Mode, View
-from iobie_py.tasks.coreference import CoreferenceParameters, resolve_coreference
-from iobie_py.tasks.entities import MentionParameters, ScoredMentions, find_mentions
-from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Links, Mentions, Results
+from iobie_py.tasks.coreference.resolution import CoreferenceParameters, resolve_coreference
+from iobie_py.tasks.mentions.detection import MentionParameters, ScoredMentions, find_mentions
+from iobie_py.tasks.relations.assertion import RelationParameters, find_relations
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,6 @@ def recall_individuals(mentions: Mentions) -> None:
         mentions.individual = np.where(earlier >= 0, earlier, mentions.individual)
 
 
-def linked_results(view: View, scored: ScoredMentions, entity: Ints, antecedents: Links) -> Results:
+def linked_results(view: View, scored: ScoredMentions, entity: Ints, antecedents: Edges) -> Results:
     beliefs = scored.span_beliefs, scored.type_beliefs
     return view.link(Results(scored.mentions, entity, *beliefs, antecedents))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from iobie_py.arrays import Keys
-from iobie_py.preprocess.keys import keys
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import keys
+from iobie_py.tables.tokens import TokenTable
 
 _GRAMMAR = r"""
 NP: {<PDT>?<DT|PRP\$>?<CD|JJ.*|NN.*|HYPH>*<NN.*|CD>}

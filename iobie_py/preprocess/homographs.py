@@ -10,10 +10,10 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from iobie_py.preprocess.keys import among
-from iobie_py.preprocess.lexemes import Lexeme, describe
+from iobie_py.preprocess.lexemes import describe
 from iobie_py.preprocess.lexicon import lexicon
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import among
+from iobie_py.tables.tokens import Lexeme, TokenTable
 
 _FINITE = ("VBZ", "VBP", "VBD", "MD")
 _RELATIVES = frozenset({"who", "which"})

@@ -2,12 +2,12 @@
 
 import unicodedata
 from functools import lru_cache
-from typing import NamedTuple
 
 from spacy.lang.lex_attrs import word_shape
 
-from iobie_py.preprocess.keys import key
 from iobie_py.preprocess.lexicon import Lexicon, lexicon
+from iobie_py.tables.keys import key
+from iobie_py.tables.tokens import Lexeme
 
 _PENN_TAGS = {
     "ADJ": "JJ JJR JJS AFX",
@@ -38,38 +38,6 @@ _PRONOUN_FORMS = {
 }
 _PRONOUNS = {form: facts for facts, forms in _PRONOUN_FORMS.items() for form in forms.split()}
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
-
-
-class Lexeme(NamedTuple):
-    """The lexical columns of the token table. An empty string is "no value"."""
-
-    word: str
-    lower: str
-    lemma: str
-    tag: str
-    pos: str
-    shape: str
-    case: str
-    prefix2: str
-    prefix4: str
-    suffix2: str
-    suffix3: str
-    suffix4: str
-    initial: str
-    last_part: str  # what follows the last hyphen
-    pronoun: str
-    gender: str
-    number: str
-    synset: str
-    hypernym: str
-    concept4: str  # the WordNet ancestor at this depth
-    concept6: str
-    concept8: str
-    supersense: str
-    cluster1: str
-    cluster2: str
-    cluster3: str
-    cluster4: str
 
 
 def _case(word: str) -> str:

@@ -11,8 +11,8 @@ from spacy.tokenizer import Tokenizer  # type: ignore[import-not-found]
 from spacy.tokens import Doc
 
 from iobie_py.arrays import Flags, Ints
+from iobie_py.cleaning import CleanText, clean_name
 from iobie_py.document import Document, Span
-from iobie_py.preprocess.cleaning import CleanText, clean_name
 from iobie_py.preprocess.headlines import in_sentence_case
 from iobie_py.preprocess.layout import BREAK, with_breaks
 

@@ -19,7 +19,7 @@ from iobie_py.export.notation import string
 from iobie_py.formats.files import folder_contents, text_file
 from iobie_py.formats.namespaces import NAMESPACES
 from iobie_py.formats.naming import identities
-from iobie_py.knowledge.iris import IOBIE, RDFS
+from iobie_py.knowledge.loading.iris import IOBIE, RDFS
 from iobie_py.runs.database import Database
 from iobie_py.runs.job import digest
 from iobie_py.runs.locations import is_remote

@@ -13,7 +13,6 @@ import msgspec
 from iobie_py.batching import usable
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError, SettingsError
-from iobie_py.export import save
 from iobie_py.formats import Reader
 from iobie_py.model import Model
 from iobie_py.parallel import Jobs, ordered_map, resolved
@@ -30,6 +29,7 @@ from iobie_py.runs.locations import (
 )
 from iobie_py.runs.receipts import Receipt, assign, output_name, read_receipts, receipt_name
 from iobie_py.runs.sources import distinguished, note_distinguished
+from iobie_py.saving import save
 
 _EXTENSIONS = {
     "turtle": "ttl",

@@ -15,9 +15,9 @@ from pydantic import BaseModel, Field
 from iobie_py.document import Document
 from iobie_py.errors import IobieError, OntologyError, SettingsError
 from iobie_py.export import Evidence, Syntax
-from iobie_py.export.pages import render
 from iobie_py.model import Model
 from iobie_py.parallel import Worker
+from iobie_py.reports import render
 from iobie_py.server.guards import Guard
 from iobie_py.server.ontology_file import ChangedOnDiskError, EditedFile
 from iobie_py.server.rules import Kind

@@ -7,7 +7,7 @@ from threading import Lock
 import webencodings  # type: ignore[import-untyped]
 
 from iobie_py.errors import OntologyError, OutputError
-from iobie_py.knowledge.iris import STANDARD_PREFIXES
+from iobie_py.knowledge.loading.iris import STANDARD_PREFIXES
 from iobie_py.output import atomic_output
 
 _NEW = "".join(

@@ -6,9 +6,9 @@ from zlib import crc32
 from iobie_py.errors import OntologyError
 from iobie_py.export.notation import Turtle
 from iobie_py.knowledge import OntologyFile, Schema
-from iobie_py.knowledge.derive import quoted
-from iobie_py.knowledge.files import is_turtle, statements
-from iobie_py.knowledge.iris import IOBIE, OWL, RDFS, STANDARD_PREFIXES, mint_names
+from iobie_py.knowledge.authoring.derive import quoted
+from iobie_py.knowledge.loading.files import is_turtle, statements
+from iobie_py.knowledge.loading.iris import IOBIE, OWL, RDFS, STANDARD_PREFIXES, mint_names
 
 Kind = Literal["name", "never", "precededBy", "followedBy", "trigger"]
 _OWN = "urn:iobie:own:"

@@ -9,9 +9,9 @@ import msgspec
 from iobie_py.document import Document, Span
 from iobie_py.explanation.questions import explain_spans
 from iobie_py.export import Syntax, write_rdf
-from iobie_py.export.pages.extraction import shown
 from iobie_py.knowledge import ontology_file
 from iobie_py.model import Model
+from iobie_py.reports.extraction import shown
 from iobie_py.server.rules import Kind, rule_text
 
 

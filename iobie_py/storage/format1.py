@@ -10,12 +10,12 @@ from iobie_py.pipeline.joint.decoding import JointDecisions, JointParameters
 from iobie_py.pipeline.parameters import ModelConfig, ModelData, Parameters
 from iobie_py.pipeline.rounds import Round
 from iobie_py.storage.members import Members
-from iobie_py.tasks.assertion import RelationParameters
 from iobie_py.tasks.batch import Mode
-from iobie_py.tasks.coreference import CoreferenceParameters
+from iobie_py.tasks.coreference.resolution import CoreferenceParameters
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.entities import MentionParameters
-from iobie_py.tasks.facts import FactParameters
+from iobie_py.tasks.mentions.detection import MentionParameters
+from iobie_py.tasks.relations.assertion import RelationParameters
+from iobie_py.tasks.relations.facts import FactParameters
 
 
 def from_format_1(members: Members, base: ModelData | None) -> ModelData:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iobie_py.crf.weights import Crf, TemplateWeights
-from iobie_py.encoder.runtime import Encoder
+from iobie_py.preprocess.encoder.runtime import Encoder
 
 
 class Members(dict[str, bytes]):

@@ -12,13 +12,14 @@ from iobie_py.arrays import Ints
 from iobie_py.document import Document, Given
 from iobie_py.errors import SettingsError
 from iobie_py.knowledge import Knowledge
-from iobie_py.preprocess.tokens import TokenTable
-from iobie_py.tasks.annotations import Annotations
+from iobie_py.tables.annotations import Annotations
+from iobie_py.tables.coverage import Coverage
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.tasks.chains import Decoder, decode
-from iobie_py.tasks.coverage import Coverage
 from iobie_py.tasks.linking.linker import Linker
-from iobie_py.tasks.mention_rules import RuleSpans
-from iobie_py.templates.tables import Mentions, Results, Spans
+from iobie_py.tasks.mentions.rules import RuleMatches
 
 _NONE = np.zeros(0, np.int64)
 
@@ -62,8 +63,8 @@ class Batch:
     offered: tuple[Ints, Ints] = (_NONE, _NONE)  # first and end tokens of further candidate spans
 
     @cached_property
-    def rules(self) -> RuleSpans:
-        return RuleSpans(self.tokens, self.knowledge)
+    def rules(self) -> RuleMatches:
+        return RuleMatches(self.tokens, self.knowledge)
 
     @cached_property
     def annotations(self) -> Annotations:
@@ -91,7 +92,7 @@ class View:
         if not self.mode.has_types:
             return mentions
         types = self.batch.annotations.type
-        return replace(mentions, type=types, likeness=types)
+        return replace(mentions, type=types, trained_type=types)
 
     def link(self, results: Results) -> Results:
         """Link entities to known ones, changing nothing that is given."""

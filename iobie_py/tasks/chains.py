@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from iobie_py.arrays import Flags
+from iobie_py.config import CrfSettings
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.weights import Crf
-from iobie_py.tasks.settings import CrfSettings
 from iobie_py.templates.paths import evaluate
-from iobie_py.templates.tables import Table
+from iobie_py.templates.registry import Table
 
 
 @dataclass(frozen=True, eq=False)

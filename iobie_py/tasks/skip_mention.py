@@ -9,10 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats, Ints, run_starts
+from iobie_py.config import PairSettings
 from iobie_py.crf.lattice import Lattice
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import Pairs
 from iobie_py.tasks.chains import Chains
-from iobie_py.tasks.settings import PairSettings
-from iobie_py.templates.tables import Mentions, Pairs
 
 
 def skip_pairs(mentions: Mentions, rows: Ints, groups: Ints, distance: int) -> Pairs:

@@ -7,13 +7,15 @@ import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, join, run_starts
 from iobie_py.errors import SettingsError
-from iobie_py.preprocess.evidence import EncoderEvidence, Scores
-from iobie_py.preprocess.keys import combine, keys
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.evidence import EncoderEvidence, Scores
+from iobie_py.tables.keys import combine, keys
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import EntityPairs, Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates.iterative import role_keys
 from iobie_py.templates.registry import feature
 from iobie_py.templates.semantic import class_keys
-from iobie_py.templates.tables import EntityPairs, Mentions, Pairs, Spans
 
 _PERCENTS = np.array([0.2, 0.7, 2, 5, 12, 27, 50, 73, 88, 95, 98, 99.5, 99.9])
 _STEPS = np.log(_PERCENTS / (100 - _PERCENTS))

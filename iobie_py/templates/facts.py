@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from iobie_py.arrays import Bag, Floats, Ints, Keys, Values, join, rank_in_group
-from iobie_py.preprocess.keys import combine, keys, number_keys
+from iobie_py.tables.edges import triples
+from iobie_py.tables.keys import combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import EntityPairs
 from iobie_py.templates import buckets
 from iobie_py.templates.iterative import name, role_keys
 from iobie_py.templates.paths import conjoin
 from iobie_py.templates.registry import Inner, feature, gather, operator, single, step
-from iobie_py.templates.tables import EntityPairs, Mentions, Results, triples
 
 _MAX_MENTIONS = 4
 _MAX_NEIGHBOURS = 16
@@ -109,11 +111,11 @@ class _Graph(NamedTuple):
 def _graph(pairs: EntityPairs, floor: float) -> _Graph:
     mentions, entity = pairs.grouped.mentions, pairs.grouped.entity
     assert mentions.previous is not None
-    links = mentions.previous.weighed
-    links = mentions.carry(links.only(links.confidence >= floor)).moved(entity)
-    links = links.only(rank_in_group(triples(*links[:3]), -links.confidence) == 0)
-    here, there = np.append(links.source, links.target), np.append(links.target, links.source)
-    return _Graph(here, there, role_keys(mentions, links.label), np.tile(links.confidence, 2))
+    edges = mentions.previous.scored_relations
+    edges = mentions.carry(edges.only(edges.confidence >= floor)).moved(entity)
+    edges = edges.only(rank_in_group(triples(*edges[:3]), -edges.confidence) == 0)
+    here, there = np.append(edges.source, edges.target), np.append(edges.target, edges.source)
+    return _Graph(here, there, role_keys(mentions, edges.label), np.tile(edges.confidence, 2))
 
 
 def _strength(confidence: Floats) -> Keys:

@@ -3,13 +3,15 @@
 import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Floats, Ints, Keys, locate, rank_in_group
-from iobie_py.preprocess.keys import among, combine, key, keys, number_keys
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.keys import among, combine, key, keys, number_keys
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import Pairs
 from iobie_py.templates import buckets
 from iobie_py.templates.navigation import headed_by
 from iobie_py.templates.paths import column
 from iobie_py.templates.registry import Inner, feature, operator, single, step
 from iobie_py.templates.semantic import class_keys
-from iobie_py.templates.tables import Links, Mentions, Pairs, Results
 
 _VOTES = 4  # a share of the vote is written as up to this many repeats of the type
 
@@ -106,10 +108,10 @@ def chain_votes(results: Results) -> Bag:
 @feature("result")
 def link_votes(results: Results) -> Bag:
     """The types of all possible antecedents and anaphors, by the probability of each link."""
-    links, beliefs = results.antecedents, _weighted_beliefs(results)
-    links = links.only(links.confidence > 0.05)
-    here, there = np.append(links.source, links.target), np.append(links.target, links.source)
-    weighted = beliefs[there] * np.tile(links.confidence, 2)[:, None]
+    edges, beliefs = results.antecedents, _weighted_beliefs(results)
+    edges = edges.only(edges.confidence > 0.05)
+    here, there = np.append(edges.source, edges.target), np.append(edges.target, edges.source)
+    weighted = beliefs[there] * np.tile(edges.confidence, 2)[:, None]
     return _ballots(results.mentions, _sum_by(here, weighted, len(results)))
 
 
@@ -122,7 +124,7 @@ def entity(results: Results) -> Ints:
 @feature("result")
 def linked_to(results: Results) -> Keys:
     """The known entity that the mention is linked to."""
-    known = [None] * len(results) if results.known is None else results.known.tolist()
+    known = [None] * len(results) if results.kb_id is None else results.kb_id.tolist()
     return keys(*(link or "" for link in known))
 
 
@@ -219,16 +221,16 @@ def _find(source: Ints, target: Ints, a: Ints, b: Ints) -> Ints:
     return np.where((a < 0) | (b < 0), -1, locate((source << 32) + target, (a << 32) + b))
 
 
-def _earlier_link(pairs: Pairs) -> tuple[Links, Ints]:
-    links, rows = _previous(pairs.mentions).antecedents, pairs.mentions.earlier
-    return links, _find(links.source, links.target, rows[pairs.a], rows[pairs.b])
+def _earlier_link(pairs: Pairs) -> tuple[Edges, Ints]:
+    edges, rows = _previous(pairs.mentions).antecedents, pairs.mentions.earlier
+    return edges, _find(edges.source, edges.target, rows[pairs.a], rows[pairs.b])
 
 
 @feature("pair", iterative=True)
 def link(pairs: Pairs) -> Keys:
     """How probable the link was, and how many of b's other links were more so."""
-    links, found = _earlier_link(pairs)
-    probability = np.append(links.confidence, 0)[found]
+    edges, found = _earlier_link(pairs)
+    probability = np.append(edges.confidence, 0)[found]
     rank = np.minimum(rank_in_group(pairs.b, -probability), 2)
     return combine(number_keys(buckets.percent(probability)), number_keys(rank)) * (found >= 0)
 
@@ -236,10 +238,10 @@ def link(pairs: Pairs) -> Keys:
 @feature("pair", iterative=True)
 def chain_link(pairs: Pairs) -> Ints:
     """The mean probability of b's links to the mentions of a's entity."""
-    links, found = _earlier_link(pairs)
+    edges, found = _earlier_link(pairs)
     chain = np.append(_previous(pairs.mentions).entity, -1)[pairs.mentions.earlier[pairs.a]]
     groups = np.unique((pairs.b << 32) + chain, return_inverse=True)[1]
-    mean = np.bincount(groups, np.append(links.confidence, 0)[found]) / np.bincount(groups)
+    mean = np.bincount(groups, np.append(edges.confidence, 0)[found]) / np.bincount(groups)
     return np.where(found < 0, -1, buckets.percent(mean[groups]))
 
 

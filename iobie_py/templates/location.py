@@ -3,10 +3,12 @@
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints, Keys, rank_in_group, run_starts
-from iobie_py.preprocess.keys import combine, keys, number_keys
+from iobie_py.tables.keys import combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.spans import Spans
 from iobie_py.templates import buckets
 from iobie_py.templates.registry import Inner, feature, operator, single
-from iobie_py.templates.tables import Mentions, Pairs, Spans
 
 
 @feature("span")

@@ -5,10 +5,12 @@ from functools import partial
 import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, locate, ranges, rank_in_group
-from iobie_py.preprocess.keys import among, combine, keys, number_keys
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import among, combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates.registry import Inner, gather, operator, single, step
-from iobie_py.templates.tables import Mentions, Pairs, Spans
 
 ToToken = tuple[TokenTable, Ints]
 ToTokens = tuple[TokenTable, tuple[Ints, Ints]]

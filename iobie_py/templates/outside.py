@@ -3,13 +3,16 @@
 import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, join
-from iobie_py.preprocess.evidence import BaseEvidence
-from iobie_py.preprocess.keys import combine, keys, number_keys
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.evidence import BaseEvidence
+from iobie_py.tables.keys import combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates.iterative import role_keys
 from iobie_py.templates.registry import feature
 from iobie_py.templates.semantic import class_keys
-from iobie_py.templates.tables import Links, Mentions, Pairs, Results, Spans
 
 _KINDS = "name", "pattern", "cue", "value", "never"
 _LIKELY = 0.2
@@ -23,23 +26,23 @@ def rule(spans: Spans) -> Bag:
     return Bag(votes.row, combine(keys(*_KINDS)[votes.kind], classes))
 
 
-def _both_ways(edges: Links) -> Ints:
+def _both_ways(edges: Edges) -> Ints:
     """Each edge's two ends as one number, in the order of `role_keys`."""
     return np.append((edges.source << 32) + edges.target, (edges.target << 32) + edges.source)
 
 
-def _roles(mentions: Mentions, links: Links, a: Ints, b: Ints) -> Bag:
-    rows, found = join((a << 32) | b, _both_ways(links))
-    return Bag(rows, role_keys(mentions, links.label)[found])
+def _roles(mentions: Mentions, edges: Edges, a: Ints, b: Ints) -> Bag:
+    rows, found = join((a << 32) | b, _both_ways(edges))
+    return Bag(rows, role_keys(mentions, edges.label)[found])
 
 
 @feature("pair")
 def trigger(pairs: Pairs) -> Bag:
     """The role that a trigger rule gives a towards b."""
     m = pairs.mentions
-    hits = m.spans.knowledge.trigger_hits(m.tokens, m.first, m.end, m.head, m.type)
-    links = Links(hits.subject, hits.object, hits.properties, hits.weight).only(~hits.denied)
-    return _roles(m, links, pairs.a, pairs.b)
+    hits = m.spans.triggers.hits(m.first, m.end, m.head, m.type)
+    edges = Edges(hits.subject, hits.object, hits.properties, hits.weight).only(~hits.denied)
+    return _roles(m, edges, pairs.a, pairs.b)
 
 
 @feature("pair")
@@ -49,8 +52,8 @@ def known_fact(pairs: Pairs) -> Bag:
     source, target = np.append(pairs.a, pairs.b), np.append(pairs.b, pairs.a)
     individual = mentions.individual
     rows, label = mentions.spans.knowledge.known_facts(individual[source], individual[target])
-    links = Links(source[rows], target[rows], label, np.ones(len(rows)))
-    return _roles(mentions, links, pairs.a, pairs.b)
+    edges = Edges(source[rows], target[rows], label, np.ones(len(rows)))
+    return _roles(mentions, edges, pairs.a, pairs.b)
 
 
 def base_evidence(results: Results) -> BaseEvidence:
@@ -61,7 +64,9 @@ def base_evidence(results: Results) -> BaseEvidence:
     row[token] = owner
     opens, closes = (np.isin(tokens.index, edge) for edge in (mentions.first, mentions.end - 1))
     places, outside = keys("inside", "first", "last", "only")[opens + 2 * closes], keys("outside")
-    edges = results.weighed.only(results.weighed.confidence >= _LIKELY).moved(results.entity)
+    edges = results.scored_relations.only(results.scored_relations.confidence >= _LIKELY).moved(
+        results.entity
+    )
     return BaseEvidence(
         np.append(class_keys(mentions.spans, mentions.type), outside)[row],
         np.where(row < 0, outside, places),

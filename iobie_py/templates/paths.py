@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from iobie_py.arrays import Bag, Keys, Values, join
+from iobie_py.config import Level
 from iobie_py.errors import SettingsError
-from iobie_py.preprocess.keys import combine, keys, number_keys
-from iobie_py.preprocess.tokens import TokenTable
-from iobie_py.templates.registry import ENTRIES, Entry, Level, gather, single
-from iobie_py.templates.tables import Arguments, EntityPairs, Mentions, Pairs, Results, Spans, Table
+from iobie_py.tables.keys import combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import Arguments, EntityPairs, Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
+from iobie_py.templates.registry import ENTRIES, Entry, Table, gather, single
 
 _LEVELS: dict[type, Level] = {
     TokenTable: "token",

@@ -6,13 +6,13 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints, Keys
 from iobie_py.preprocess.chunks import chunk_tags
-from iobie_py.preprocess.keys import among, combine, key, keys, sequence_keys
-from iobie_py.preprocess.lexemes import Lexeme
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import among, combine, key, keys, sequence_keys
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import Lexeme, TokenTable
 from iobie_py.templates import buckets
 from iobie_py.templates.paths import column
 from iobie_py.templates.registry import feature
-from iobie_py.templates.tables import Pairs, Spans
 
 for _name in (*Lexeme._fields, "dep"):
     feature("token", _name)(lambda tokens, name=_name: itemgetter(name)(tokens))

@@ -3,9 +3,10 @@
 import numpy as np
 
 from iobie_py.arrays import Ints, Keys, Values, rank_in_group
-from iobie_py.preprocess.keys import combine, keys, number_keys
+from iobie_py.tables.keys import combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import Arguments, Pairs
 from iobie_py.templates.registry import Inner, feature, operator, single, step
-from iobie_py.templates.tables import Arguments, Mentions, Pairs
 
 
 @step("argument", "mention")
@@ -44,12 +45,12 @@ def property_(arguments: Arguments) -> Keys:
 @feature("argument")
 def after_subject(arguments: Arguments) -> Ints:
     """How many mentions after the subject it comes, from -3 to 3."""
-    return np.clip(arguments.value - arguments.relations.source, -3, 3)
+    return np.asarray(np.clip(arguments.value - arguments.relations.source, -3, 3))
 
 
 @feature("argument")
 def after_object(arguments: Arguments) -> Ints:
-    return np.clip(arguments.value - arguments.relations.target, -3, 3)
+    return np.asarray(np.clip(arguments.value - arguments.relations.target, -3, 3))
 
 
 @operator("argument", "argument")

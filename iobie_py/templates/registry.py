@@ -9,16 +9,20 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, wraps
 from importlib.metadata import entry_points
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from iobie_py.arrays import Bag, Ints, Keys, Values, join
+from iobie_py.config import Level
 from iobie_py.errors import SettingsError
-from iobie_py.preprocess.keys import keys
-from iobie_py.templates.tables import Table
+from iobie_py.tables.keys import keys
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import Arguments, EntityPairs, Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 
-Level = Literal["token", "span", "mention", "pair", "result", "fact", "argument"]
+Table = TokenTable | Spans | Mentions | Pairs | Results | EntityPairs | Arguments
 Inner = Callable[[Table], Values]  # the rest of the path, on a table of the operator's choosing
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -4,14 +4,16 @@ import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Ints, Keys, ranges
 from iobie_py.knowledge import unasserted
-from iobie_py.preprocess.keys import among, key, keys, sequence_keys
 from iobie_py.preprocess.lexicon import lexicon
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import among, key, keys, sequence_keys
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates import buckets
 from iobie_py.templates.paths import column
 from iobie_py.templates.registry import feature, gather
 from iobie_py.templates.shape import strings
-from iobie_py.templates.tables import Mentions, Pairs, Spans
 
 _WITHIN_PHRASE = "nmod", "nmod:poss", "poss", "compound", "amod", "appos", "flat", "nummod"
 
@@ -24,7 +26,7 @@ def class_keys(spans: Spans, classes: Ints) -> Keys:
 
 @feature("mention", "type")
 def mention_type(mentions: Mentions) -> Keys:
-    return class_keys(mentions.spans, mentions.likeness)
+    return class_keys(mentions.spans, mentions.trained_type)
 
 
 @feature("mention")

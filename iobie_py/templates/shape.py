@@ -3,12 +3,13 @@
 import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Ints, Keys, join, ranges
-from iobie_py.preprocess.keys import among, key, keys, sequence_keys
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import among, key, keys, sequence_keys
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.spans import Spans
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates import buckets
 from iobie_py.templates.paths import column
 from iobie_py.templates.registry import feature
-from iobie_py.templates.tables import Pairs, Spans
 
 _MAX_COMPARED = 8  # words of a mention that are looked for in another
 _HEARST_PATTERNS = ("such as", "include", "especially", "like", "and other", "or other", "be")

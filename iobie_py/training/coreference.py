@@ -3,10 +3,14 @@
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints, Keys, locate
+from iobie_py.config import CoreferenceSettings
 from iobie_py.crf.weights import Crf
 from iobie_py.evaluation import conll_f1
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.pairs import Pairs
 from iobie_py.tasks.batch import Mode, View
-from iobie_py.tasks.coreference import (
+from iobie_py.tasks.coreference.resolution import (
     CoreferenceParameters,
     antecedent_edges,
     candidate_pairs,
@@ -15,9 +19,7 @@ from iobie_py.tasks.coreference import (
     sieved,
 )
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.settings import CoreferenceSettings
 from iobie_py.templates.paths import column
-from iobie_py.templates.tables import Links, Mentions, Pairs
 from iobie_py.training.cross_fitting import UNKNOWN, CrossFitter
 from iobie_py.training.selection import pair_thresholds, select_threshold
 from iobie_py.training.skip_mention import PairLabels, fit_pairs
@@ -27,7 +29,7 @@ _SIEVE_RATE = 0.02
 
 def fit_coreference(
     mentions: dict[View, Mentions], settings: CoreferenceSettings, fitter: CrossFitter
-) -> tuple[CoreferenceParameters, dict[View, tuple[Ints, Links]]]:
+) -> tuple[CoreferenceParameters, dict[View, tuple[Ints, Edges]]]:
     """The parameters, and each view's entities and scored pairs out of fold."""
     open_views = {view: table for view, table in mentions.items() if not view.mode.has_entities}
     crfs, sieves, scored = _fit_pairs(open_views, settings, fitter)
@@ -37,7 +39,7 @@ def fit_coreference(
             previous = None if table.previous is None else previous_antecedents(table)
             edges, decision = decide_coreference(view, table, scored[view], previous, settings)
         else:
-            edges, decision = Links.none(), Decision(keep_previous=table.previous is not None)
+            edges, decision = Edges.none(), Decision(keep_previous=table.previous is not None)
         entity = (
             view.batch.annotations.entity
             if view.mode.has_entities
@@ -51,16 +53,18 @@ def fit_coreference(
 
 def _fit_pairs(
     mentions: dict[View, Mentions], settings: CoreferenceSettings, fitter: CrossFitter
-) -> tuple[list[Crf], dict[Mode, Keys], dict[View, Links]]:
+) -> tuple[list[Crf], dict[Mode, Keys], dict[View, Edges]]:
     if not next(iter(mentions)).batch.annotations.has("coreference").any():
         return [], {}, {}
     sieves, gold = {}, {}
     for view, table in mentions.items():
         pairs = candidate_pairs(table, settings)
         if settings.sieve:
-            sieves[view.mode] = _unlikely(column(pairs, settings.sieve), gold_links(view, pairs))
+            sieves[view.mode] = _unlikely(
+                column(pairs, settings.sieve), coreference_labels(view, pairs)
+            )
             pairs = sieved(pairs, settings.sieve, sieves[view.mode])
-        labels = gold_links(view, pairs)
+        labels = coreference_labels(view, pairs)
         gold[view] = PairLabels(pairs, np.where(view.mode.has_types, UNKNOWN, labels))
     crfs, lattices = fit_pairs("coreference", gold, 2, settings, fitter)
     return crfs, sieves, {v: antecedent_edges(gold[v].pairs, lattices[v], settings) for v in gold}
@@ -75,10 +79,10 @@ def _unlikely(cells: Keys, labels: Ints) -> Keys:
 def decide_coreference(
     view: View,
     mentions: Mentions,
-    fresh: Links,
-    previous: Links | None,
+    fresh: Edges,
+    previous: Edges | None,
     settings: CoreferenceSettings,
-) -> tuple[Links, Decision]:
+) -> tuple[Edges, Decision]:
     return select_threshold(
         fresh,
         previous,
@@ -87,7 +91,7 @@ def decide_coreference(
     )
 
 
-def gold_links(view: View, pairs: Pairs) -> Ints:
+def coreference_labels(view: View, pairs: Pairs) -> Ints:
     """For each pair, 1 if it corefers, 0 if not, or UNKNOWN."""
     entity = view.batch.annotations.entities_of(pairs.mentions)
     linked = (entity[pairs.a] == entity[pairs.b]) & (entity[pairs.a] >= 0)

@@ -9,16 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iobie_py.arrays import Bag, Flags, Floats, Ints, Values
+from iobie_py.config import CrfSettings
 from iobie_py.crf import partial
 from iobie_py.crf.lattice import Lattice
-from iobie_py.crf.training import Fit, TrainingSet
+from iobie_py.crf.training_set import Fit, TrainingSet
 from iobie_py.crf.weights import Crf
 from iobie_py.parallel import ordered_map
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.pairs import Pairs
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.tasks.chains import Chains
-from iobie_py.tasks.settings import CrfSettings
+from iobie_py.templates.feature_sets import round_templates
 from iobie_py.templates.paths import entries, evaluate
-from iobie_py.templates.tables import Pairs
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of how much
 Trainer = Callable[[Any, dict[str, float]], Fit]
@@ -91,7 +92,7 @@ class CrossFitter:
         sets = [self._training_set(settings, label_count, parts) for parts in groups]
         based = [
             template
-            for template in settings.templates(iterative=self.iterative)
+            for template in round_templates(settings, iterative=self.iterative)
             if any(entry.base for entry in entries(settings.level, template))
         ]
         hidden = [data.attributes(based) for data in sets]
@@ -135,7 +136,7 @@ class CrossFitter:
     def _training_set(
         self, settings: CrfSettings, label_count: int, parts: Sequence[Labelled]
     ) -> TrainingSet:
-        templates = settings.templates(iterative=self.iterative)
+        templates = round_templates(settings, iterative=self.iterative)
         anchors = np.concatenate([part.anchor for part in parts])
         return TrainingSet(
             ((template, _pooled_values(parts, template)) for template in templates),

@@ -5,6 +5,7 @@ from functools import cache, partial
 import numpy as np
 
 from iobie_py.arrays import Ints
+from iobie_py.config import FactorSettings, FeatureSet
 from iobie_py.crf import factors
 from iobie_py.crf.calibration import Calibration
 from iobie_py.crf.lattice import Lattice
@@ -27,12 +28,11 @@ from iobie_py.pipeline.joint.graph import (
     type_priors,
 )
 from iobie_py.pipeline.rounds import Round
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import View
-from iobie_py.tasks.coreference import entities
+from iobie_py.tasks.coreference.resolution import entities
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.settings import FactorSettings, FeatureSet
-from iobie_py.templates.tables import Results
-from iobie_py.training.coreference import decide_coreference, gold_links
+from iobie_py.training.coreference import coreference_labels, decide_coreference
 from iobie_py.training.cross_fitting import UNKNOWN, CrossFitter, Labelled
 from iobie_py.training.mentions import mention_outcomes
 from iobie_py.training.relations import decide_relations, relation_outcomes
@@ -77,7 +77,7 @@ def fit_joint(
 
 def _gold(view: View, start: Results, rows: FactorRows) -> Ints:
     if rows.task == "coreference":
-        return gold_links(view, rows.pairs)
+        return coreference_labels(view, rows.pairs)
     right, coverage, _ = relation_outcomes(view, start, rows.edges)
     factor = np.cumsum(rows.starts) - 1
     return np.where((coverage == 1) & (np.bincount(factor, right)[factor] <= 1), right, UNKNOWN)
@@ -121,6 +121,9 @@ def _decide(
         )
         entity = entities(mentions, antecedents, coreference.threshold, settings.coreference)
     grouped = regrouped(view, start, mentions, types, entity, antecedents)
-    fresh, previous = edges.get("relations", start.weighed), start.weighed if fallback else None
+    fresh, previous = (
+        edges.get("relations", start.scored_relations),
+        start.scored_relations if fallback else None,
+    )
     relations, results = decide_relations(view, grouped, fresh, previous, exclusive, settings)
     return JointDecisions(strength, curve, coreference, relations), results

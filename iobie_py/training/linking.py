@@ -8,18 +8,18 @@ import numpy as np
 from msgspec import structs
 
 from iobie_py.arrays import Flags, Floats, Ints
+from iobie_py.config import OpenSettings
 from iobie_py.crf import choice
-from iobie_py.knowledge.directory import word_keys
-from iobie_py.knowledge.phrases import fold
+from iobie_py.knowledge.individuals.directory import word_keys
+from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.pipeline.parameters import ModelConfig
-from iobie_py.tasks.annotations import Annotations
+from iobie_py.tables.annotations import Annotations
+from iobie_py.tables.mentions import Mentions
 from iobie_py.tasks.batch import Batch
 from iobie_py.tasks.linking.candidates import FEATURES, feature_matrix, queries
 from iobie_py.tasks.linking.catalogue import Catalogue, Concept
 from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.linking.weights import Weights, default_weights
-from iobie_py.tasks.settings import OpenSettings
-from iobie_py.templates.tables import Mentions
 
 FOLDS = 8  # many, so that a fold's concepts are nearly those of the whole corpus
 _MOST_WORDS, _MOST_TIES = 40, 20

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from iobie_py.arrays import Floats
+from iobie_py.config import FeatureSet
 from iobie_py.crf.weights import Crf
+from iobie_py.tables.mentions import Mentions, Results
 from iobie_py.tasks.batch import Mode, View
 from iobie_py.tasks.chains import Chains
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.entities import (
+from iobie_py.tasks.mentions.detection import (
     MentionParameters,
     ScoredMentions,
     accept_mentions,
@@ -19,8 +21,6 @@ from iobie_py.tasks.entities import (
     type_chains,
     worth_typing,
 )
-from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Mentions, Results
 from iobie_py.training.cross_fitting import UNKNOWN, CrossFitter, Labelled
 from iobie_py.training.selection import (
     WORTH_A_ROUND,

@@ -5,12 +5,14 @@ import functools
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints, ranges, without_clashes
+from iobie_py.config import TokenSettings
 from iobie_py.crf import partial
 from iobie_py.crf.weights import Crf
-from iobie_py.tasks.annotations import Annotations
+from iobie_py.tables.annotations import Annotations
+from iobie_py.tables.spans import Spans
 from iobie_py.tasks.batch import Batch
 from iobie_py.tasks.chains import Chains
-from iobie_py.tasks.proposals import (
+from iobie_py.tasks.mentions.proposals import (
     BEGIN,
     INSIDE,
     LAST,
@@ -20,8 +22,6 @@ from iobie_py.tasks.proposals import (
     proposed_spans,
     token_chains,
 )
-from iobie_py.tasks.settings import TokenSettings
-from iobie_py.templates.tables import Spans
 from iobie_py.training.cross_fitting import UNKNOWN, CrossFitter, Labelled
 
 _MIN_LAYER_SHARE = 0.05  # of all mentions, that a further layer must add to be worth its time

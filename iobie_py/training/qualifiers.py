@@ -3,12 +3,14 @@
 import numpy as np
 
 from iobie_py.arrays import Ints
-from iobie_py.tasks.annotations import Annotations
+from iobie_py.config import QualifierSettings
+from iobie_py.tables.annotations import Annotations
+from iobie_py.tables.edges import Qualifiers, triples
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import Arguments
 from iobie_py.tasks.batch import View
 from iobie_py.tasks.chains import Chains
-from iobie_py.tasks.qualifier_crf import QualifierParameters, arguments, likeliest_labels
-from iobie_py.tasks.settings import QualifierSettings
-from iobie_py.templates.tables import Arguments, Mentions, Qualifiers, Results, triples
+from iobie_py.tasks.relations.qualifier_crf import QualifierParameters, arguments, likeliest_labels
 from iobie_py.training.cross_fitting import UNKNOWN, CrossFitter, Labelled
 from iobie_py.training.selection import Outcomes, best
 
@@ -23,7 +25,7 @@ def fit_qualifiers(
     gold, ids = view.batch.annotations, view.batch.knowledge.trained_qualifiers
     wanted = _gold_labels(gold, ids.tolist())
     annotated = Mentions.untyped(gold.spans, None)
-    annotated.type, annotated.likeness = gold.type, gold.type
+    annotated.type, annotated.trained_type = gold.type, gold.type
     found = arguments(results.mentions, results.relations, settings.distance)
     tables = [
         (found, gold.counterparts(results.mentions, results.entity)),

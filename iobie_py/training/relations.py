@@ -5,23 +5,31 @@ from dataclasses import replace
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats, Ints, join, locate
+from iobie_py.config import FeatureSet, PairSettings
 from iobie_py.crf import logistic
 from iobie_py.crf.weights import Crf
-from iobie_py.tasks.assertion import (
+from iobie_py.tables.edges import Edges, triples
+from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.pairs import EntityPairs, Pairs
+from iobie_py.tasks.batch import Mode, View
+from iobie_py.tasks.chains import Chains
+from iobie_py.tasks.decision import Decision
+from iobie_py.tasks.mentions.classes import entity_classes
+from iobie_py.tasks.relations.assertion import (
     RelationParameters,
     assert_relations,
     denied,
     previous_relations,
     schema_valid,
 )
-from iobie_py.tasks.batch import Mode, View
-from iobie_py.tasks.chains import Chains
-from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.entities import entity_classes
-from iobie_py.tasks.facts import FactParameters, entity_pairs, fact_edges, gated, previous_odds
-from iobie_py.tasks.relations import relation_edges, sentence_pairs
-from iobie_py.tasks.settings import FeatureSet, PairSettings
-from iobie_py.templates.tables import EntityPairs, Links, Mentions, Pairs, Results, triples
+from iobie_py.tasks.relations.facts import (
+    FactParameters,
+    entity_pairs,
+    fact_edges,
+    gated,
+    previous_odds,
+)
+from iobie_py.tasks.relations.within_sentences import relation_edges, sentence_pairs
 from iobie_py.training.cross_fitting import UNKNOWN, CrossFitter, Labelled
 from iobie_py.training.selection import (
     Outcomes,
@@ -46,7 +54,7 @@ def fit_relations(
     facts, pooled = _fit_facts(grouped, settings, fitter) if False in levels else (None, {})
     decisions, found, exclusive = {}, {}, levels == {True}
     for view, results in grouped.items():
-        fresh = Links.joined(stated.get(view, Links.none()), pooled.get(view, Links.none()))
+        fresh = Edges.joined(stated.get(view, Edges.none()), pooled.get(view, Edges.none()))
         mentions = results.mentions
         previous = None if mentions.previous is None else previous_relations(mentions)
         decisions[view.mode], found[view] = decide_relations(
@@ -60,14 +68,14 @@ def fit_relations(
 def decide_relations(
     view: View,
     grouped: Results,
-    fresh: Links,
-    previous: Links | None,
+    fresh: Edges,
+    previous: Edges | None,
     exclusive: bool,
     settings: FeatureSet,
 ) -> tuple[Decision, Results]:
     classes = entity_classes(grouped.mentions, grouped.entity)
 
-    def above(edges: Links, threshold: float) -> Links:
+    def above(edges: Edges, threshold: float) -> Edges:
         return schema_valid(grouped, classes, edges.only(edges.confidence >= threshold), exclusive)
 
     scored, decision = select_threshold(
@@ -87,15 +95,15 @@ def decide_relations(
     return decision, assert_relations(grouped, scored, decision, exclusive)
 
 
-def relation_outcomes(view: View, grouped: Results, edges: Links) -> Outcomes:
+def relation_outcomes(view: View, grouped: Results, edges: Edges) -> Outcomes:
     gold, mentions = view.batch.annotations, grouped.mentions
     by_mention = gold.states_relations
 
-    def among(rows: Ints, wanted: Links) -> Flags:
+    def among(rows: Ints, wanted: Edges) -> Flags:
         found = triples(rows[edges.source], rows[edges.target], edges.label)
         return np.isin(found, triples(*wanted[:3]))
 
-    def covered(mentions: Mentions, entities: Ints, edges: Links) -> Floats:
+    def covered(mentions: Mentions, entities: Ints, edges: Edges) -> Floats:
         if not view.batch.coverage.is_weighted:
             return gold.has("relations")[mentions.document[edges.source]].astype(np.float64)
         table = view.batch.coverage.of_relations(mentions, edges.source, edges.target, entities)
@@ -113,7 +121,7 @@ def relation_outcomes(view: View, grouped: Results, edges: Links) -> Outcomes:
 
 def _fit_pairs(
     grouped: dict[View, Results], settings: PairSettings, fitter: CrossFitter
-) -> tuple[list[Crf], dict[View, Links]]:
+) -> tuple[list[Crf], dict[View, Edges]]:
     pairs = {view: sentence_pairs(results.mentions, settings) for view, results in grouped.items()}
     gold = {view: pair_labels(view, own) for view, own in pairs.items()}
     label_count = 2 * next(iter(grouped)).batch.knowledge.trained_properties + 1
@@ -141,7 +149,7 @@ def pair_labels(view: View, pairs: Pairs) -> PairLabels:
 
 def _fit_facts(
     grouped: dict[View, Results], settings: FeatureSet, fitter: CrossFitter
-) -> tuple[FactParameters, dict[View, Links]]:
+) -> tuple[FactParameters, dict[View, Edges]]:
     pairs = {view: entity_pairs(found, settings.facts.distance) for view, found in grouped.items()}
     parts = [
         _labelled(view, own, view.mode in _TEACHING_MODES, any_label=True)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from iobie_py.config import FeatureSet
 from iobie_py.pipeline.parameters import Parameters
 from iobie_py.pipeline.rounds import Round, linked_results, recall_individuals
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import Batch, Mode, View
-from iobie_py.tasks.settings import FeatureSet
-from iobie_py.templates.tables import Results
 from iobie_py.training.coreference import fit_coreference
 from iobie_py.training.cross_fitting import CrossFitter
 from iobie_py.training.joint import fit_joint

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats
+from iobie_py.config import PairSettings
 from iobie_py.crf.calibration import Calibration, fit_calibration
 from iobie_py.evaluation import Score
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.settings import PairSettings
 
 WORTH_A_ROUND = 0.001  # of F1
 _Option = TypeVar("_Option")

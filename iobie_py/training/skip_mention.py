@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from iobie_py.arrays import Floats, Ints
+from iobie_py.config import PairSettings
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.weights import Crf
+from iobie_py.tables.pairs import Pairs
 from iobie_py.tasks.batch import View
-from iobie_py.tasks.settings import PairSettings
 from iobie_py.tasks.skip_mention import by_distance, pair_chains
-from iobie_py.templates.tables import Pairs
 from iobie_py.training.cross_fitting import CrossFitter, Labelled
 
 

@@ -17,11 +17,11 @@ from msgspec.structs import replace
 
 from iobie_py import Document, Model, load, read, train
 from iobie_py.evaluation.items import Items
-from iobie_py.knowledge.iris import local_name
-from iobie_py.preprocess.pipeline import Preprocessor
-from iobie_py.tasks.settings import read_feature_set
+from iobie_py.knowledge.loading.iris import local_name
+from iobie_py.preprocess.parsing import Preprocessor
+from iobie_py.templates.feature_sets import read_feature_set
 from iobie_py.training.cross_fitting import calibration_curve
-from iobie_py.training.train import fingerprint
+from iobie_py.training.trainer import fingerprint
 
 HERE = Path(__file__).resolve().parent
 ONTOLOGY = HERE.parent.parent / "ontology/general.ttl"

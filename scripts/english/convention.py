@@ -14,8 +14,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from iobie_py import Document, Mention
-from iobie_py.preprocess.lexemes import Lexeme
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.tokens import Lexeme, TokenTable
 
 DOCRED_CLASSES = {"PER": "Person", "ORG": "Organization", "LOC": "Place", "TIME": "Date"}
 DOCRED_CLASSES |= {"MISC": "NamedThing"}

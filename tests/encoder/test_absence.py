@@ -6,7 +6,7 @@ import iobie_py
 
 
 def test_a_missing_extra_is_named(corpus, monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("iobie_py.tuning")]:
+    for name in [name for name in sys.modules if name.startswith("iobie_py.training.encoder")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(iobie_py.IobieError, match=r"pip install '\.\[encoder\]'"):

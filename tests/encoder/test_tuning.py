@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 import iobie_py
 from iobie_py.arrays import run_starts
-from iobie_py.encoder.runtime import Encoder, Reading
-from iobie_py.encoder.windows import Splitter
-from iobie_py.preprocess.keys import combine, keys
-from iobie_py.tasks.annotations import Annotations
-from iobie_py.tasks.settings import read_feature_set
+from iobie_py.preprocess.encoder.runtime import Encoder, Encodings
+from iobie_py.preprocess.encoder.windows import Splitter
+from iobie_py.tables.annotations import Annotations
+from iobie_py.tables.keys import combine, keys
+from iobie_py.templates.feature_sets import read_feature_set
 from iobie_py.training.cross_fitting import assign_folds
 
 pytestmark = pytest.mark.encoder
@@ -119,8 +119,8 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
     with subtests.test("the relation head also finds facts between entities"):
         encoder = tuned.data.parameters.encoder
         monkeypatch.setattr(
-            "iobie_py.tuning.folds.Tuner.tune",
-            lambda _, gold, *rest: (encoder, Reading(gold.spans.tokens, [encoder])),
+            "iobie_py.training.encoder.folds.Tuner.tune",
+            lambda _, gold, *rest: (encoder, Encodings(gold.spans.tokens, [encoder])),
         )
         [report] = iobie_py.evaluate(dev, train(unplaced(corpus), rounds=1), given="entities")
         assert report.facts.f1 > 0.3
@@ -137,8 +137,8 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(train, corpus, monkeypatch):
         if label == "Encoder" and done == 5:
             raise Interrupted
 
-    monkeypatch.setattr("iobie_py.tuning.fitting.exported", note_weights)
-    monkeypatch.setattr("iobie_py.tuning.folds.trunk_graph", lambda *_: None)
+    monkeypatch.setattr("iobie_py.training.encoder.epoch.exported", note_weights)
+    monkeypatch.setattr("iobie_py.training.encoder.folds.trunk_graph", lambda *_: None)
     for options in (
         {"cache": "unbroken"},
         {"cache": "broken", "progress": interrupt},
@@ -170,7 +170,7 @@ def test_the_crfs_learn_from_scores_on_unseen_text(train, model, corpus):
 
 
 def test_gold_that_relates_only_entities_pools_their_mentions(tiny_encoder, model, corpus):
-    from iobie_py.tuning.examples import passages
+    from iobie_py.training.encoder.examples import passages
 
     [document] = unplaced(corpus[:1])
     tokens = model.preprocessor([document])
@@ -194,10 +194,10 @@ def test_gold_that_relates_only_entities_pools_their_mentions(tiny_encoder, mode
 def test_the_exported_graphs_score_as_pytorch_does(tiny_encoder, model, corpus):
     import torch
 
-    from iobie_py.tuning.examples import passages
-    from iobie_py.tuning.exporting import exported
-    from iobie_py.tuning.network import Network
-    from iobie_py.tuning.pretrained import fetch
+    from iobie_py.training.encoder.examples import passages
+    from iobie_py.training.encoder.exporting import exported
+    from iobie_py.training.encoder.network import Network
+    from iobie_py.training.encoder.pretrained import fetch
 
     pretrained, tokenizer, _ = fetch(str(tiny_encoder))
     torch.manual_seed(0)
@@ -206,7 +206,7 @@ def test_the_exported_graphs_score_as_pytorch_does(tiny_encoder, model, corpus):
     tokens = model.preprocessor(corpus[:2])
     gold, folds = Annotations(corpus[:2], tokens, model.knowledge), np.zeros(len(tokens), int)
     batch = passages(gold, folds, Splitter(tokenizer, 16, ["case"]), read_feature_set())
-    reading = Reading(tokens, [Encoder(tokenizer, 16, ["case"], exported(network, 1))])
+    reading = Encodings(tokens, [Encoder(tokenizer, 16, ["case"], exported(network, 1))])
     spans, pairs = batch[0].mentions[:, :2].T, batch[0].pairs["relations"][:2]
     with torch.no_grad():
         states = network.states(batch)[0]

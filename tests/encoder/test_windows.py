@@ -4,8 +4,8 @@ from hypothesis import given, strategies
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 from iobie_py import Document
-from iobie_py.encoder.windows import Splitter, layout
-from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.preprocess.encoder.windows import Splitter, layout
+from iobie_py.preprocess.parsing import Preprocessor
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz[]."
 PIECES = ["[UNK]", "[CLS]", "[SEP]", *LETTERS, *(f"##{letter}" for letter in LETTERS)]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from iobie_py import Document
 from iobie_py.crf import choice
-from iobie_py.knowledge.phrases import PhraseIndex, fold
-from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.knowledge.rules.phrases import PhraseIndex, fold
+from iobie_py.preprocess.parsing import Preprocessor
 from iobie_py.tasks.linking.joint import Variable, marginals
 
 WEIGHTS = {"relation": 1.5, "signature": 0.7}

@@ -11,9 +11,9 @@ from scipy.special import expit
 from iobie_py.arrays import Bag
 from iobie_py.crf import crfsuite, logistic
 from iobie_py.crf.lattice import Lattice
-from iobie_py.crf.training import TrainingSet
+from iobie_py.crf.training_set import TrainingSet
 from iobie_py.crf.weights import KeyIndex
-from iobie_py.tasks.proposals import BEGIN, INSIDE, LAST, UNIT, likely_spans
+from iobie_py.tasks.mentions.proposals import BEGIN, INSIDE, LAST, UNIT, likely_spans
 
 
 def random_lattice(seed, lengths, labels):

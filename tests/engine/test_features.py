@@ -3,7 +3,8 @@ import re
 import pytest
 
 import iobie_py
-from iobie_py.tasks.settings import expand, read_feature_set
+from iobie_py.config import expand
+from iobie_py.templates.feature_sets import read_feature_set
 from iobie_py.templates.registry import ENTRIES
 
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iobie_py import Document, IobieError
-from iobie_py.preprocess.keys import keys
-from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.preprocess.parsing import Preprocessor
+from iobie_py.tables.keys import keys
 from iobie_py.templates.paths import column
 
 PIECES = [

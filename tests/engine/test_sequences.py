@@ -10,16 +10,17 @@ from hypothesis import strategies as st
 from iobie_py import Document, Mention, Relation
 from iobie_py.document import labels
 from iobie_py.knowledge import Knowledge
-from iobie_py.preprocess.pipeline import Preprocessor
-from iobie_py.tasks import facts
+from iobie_py.preprocess.parsing import Preprocessor
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import Batch, Mode, View
-from iobie_py.tasks.clustering import cluster
-from iobie_py.tasks.coreference import candidate_pairs
-from iobie_py.tasks.relations import sentence_pairs
-from iobie_py.tasks.settings import read_feature_set
+from iobie_py.tasks.coreference.clustering import cluster
+from iobie_py.tasks.coreference.resolution import candidate_pairs
+from iobie_py.tasks.relations import facts
+from iobie_py.tasks.relations.within_sentences import sentence_pairs
 from iobie_py.tasks.skip_mention import pair_chains, skip_pairs
-from iobie_py.templates.tables import Links, Results
-from iobie_py.training.coreference import gold_links
+from iobie_py.templates.feature_sets import read_feature_set
+from iobie_py.training.coreference import coreference_labels
 from iobie_py.training.relations import pair_labels
 
 TEXT = (
@@ -69,7 +70,7 @@ def test_the_papers_coreference_sequences(example):
     problems = pair_chains(candidate_pairs(mentions, settings), settings)
 
     def labelled(sequences):
-        return by_name(sequences.table, gold_links(view, sequences.table))
+        return by_name(sequences.table, coreference_labels(view, sequences.table))
 
     assert len(problems) == 26
     assert chains(problems[0]) == [NAMES]
@@ -83,7 +84,7 @@ def test_the_papers_coreference_sequences(example):
     assert set(labelled(problems[3])) == {("Jena", "she"), ("OBI", "DIY market")}
 
     a, b = np.array([[NAMES.index(n) for n in pair] for p in problems for pair in labelled(p)]).T
-    entity = cluster(mentions, Links(a, b, a, np.ones(len(a))), one_antecedent=False)
+    entity = cluster(mentions, Edges(a, b, a, np.ones(len(a))), one_antecedent=False)
     assert entity.tolist() == [0, 1, 0, 3, 4, 1, 4, 4, 4]
 
 
@@ -111,7 +112,7 @@ def test_entity_pairs_grow_in_proportion_to_the_document():
         mentions = [Mention(2 * n, 2 * n + 1, "Thing", f"e{n}") for n in range(size)]
         related = [Relation("near", "e0", "e1")]
         view, table = gold_view(Document(text="x " * size, mentions=mentions, relations=related))
-        grouped = Results(table, view.batch.annotations.entity, None, None, Links.none())
+        grouped = Results(table, view.batch.annotations.entity, None, None, Edges.none())
         return len(facts.entity_pairs(grouped, 30))
 
     assert 9 < pair_count(5000) / pair_count(500) < 11

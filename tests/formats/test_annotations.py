@@ -7,7 +7,7 @@ import pytest
 from iobie_py.document import Entity
 from iobie_py.errors import CorpusError
 from iobie_py.formats import Reader, read
-from iobie_py.formats.tags import entities
+from iobie_py.formats.readers.tags import entities
 
 APF = "paired/news.apf.xml"
 ACE_MENTIONS = [("Zoë", "PER", "e1"), ("A&amp;B", "ORG", "e2"), ("She", "PER", "e1")]

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from iobie_py.document import Entity, Relation
 from iobie_py.errors import CorpusError
-from iobie_py.export.saving import TARGETS
 from iobie_py.formats import FORMATS, jsonl, read
+from iobie_py.saving import TARGETS
 
 SAMPLES = Path(__file__).parent / "samples"
 NAMES = sorted(path.name for path in SAMPLES.iterdir() if path.is_file())

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from iobie_py.document import Document, Entity, Mention, Relation, labels
 from iobie_py.errors import OutputError, SettingsError
-from iobie_py.export import save as save_as
 from iobie_py.formats import checked, read
 from iobie_py.knowledge import Knowledge
+from iobie_py.saving import save as save_as
 
 HOLDS = {  # beside mentions, types and chains
     "jsonl": {"text", "fragments", "links", "pairs"},

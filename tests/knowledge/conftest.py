@@ -2,8 +2,8 @@ import pytest
 
 from iobie_py.document import Document
 from iobie_py.knowledge import Knowledge, ontology_file
-from iobie_py.knowledge.iris import SKOSXL, STANDARD_PREFIXES
-from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.knowledge.loading.iris import SKOSXL, STANDARD_PREFIXES
+from iobie_py.preprocess.parsing import Preprocessor
 
 PREFIXES = STANDARD_PREFIXES | {
     "": "http://example.org/",

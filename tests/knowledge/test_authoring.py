@@ -6,7 +6,7 @@ from iobie_py.document import Document, Mention, Relation
 from iobie_py.errors import OntologyError
 from iobie_py.formats import read
 from iobie_py.knowledge import check, derive_ontology, ontology_file, propose_rules, read_ontology
-from iobie_py.preprocess.pipeline import Preprocessor
+from iobie_py.preprocess.parsing import Preprocessor
 
 
 def annotated(text, *relations, **types):

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iobie_py.document import Document, Entity, Relation
-from iobie_py.knowledge.iris import XSD
 from iobie_py.knowledge.literals import typed_value
+from iobie_py.knowledge.loading.iris import XSD
 
 
 def document(*facts, **types):

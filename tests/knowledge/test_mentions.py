@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iobie_py.errors import OntologyError
-from iobie_py.knowledge import PATTERN, Knowledge, contents, patterns
+from iobie_py.knowledge import PATTERN, Knowledge, contents
+from iobie_py.knowledge.rules import patterns
 
 NAMES = """
 :zorol a :Firm ; skos:prefLabel "Zorol Ltd." ; skos:altLabel "Zorol", "Café O'Nyx-Vey" .
@@ -161,8 +162,8 @@ def test_every_matcher_copes_with_next_to_no_text(know, parse, texts):
     assert not knowledge.cue_hits(tokens, none, none) and not knowledge.never_hits(
         tokens, none, none
     )
-    assert not knowledge.literal_spans(tokens)
-    assert not knowledge.trigger_hits(tokens, none, none, none, none)
+    assert not knowledge.triggers_in(tokens).literal_spans()
+    assert not knowledge.triggers_in(tokens).hits(none, none, none, none)
 
 
 def test_the_cache_is_used_and_its_failures_are_harmless(turtle, parse, cache_folder, monkeypatch):

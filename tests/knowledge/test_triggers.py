@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from iobie_py.knowledge import unasserted
-from iobie_py.knowledge.trial import span_heads
+from iobie_py.knowledge.authoring.trial import span_heads
 
 WORLD = """
 :ada a :Person ; rdfs:label "Ada" .        :bob a :Person ; rdfs:label "Bob" .
@@ -28,10 +28,12 @@ def facts(know):
     knowledge = know(WORLD)
 
     def facts(tokens):
-        found = knowledge.mention_hits(tokens), knowledge.literal_spans(tokens)
+        found = knowledge.mention_hits(tokens), knowledge.triggers_in(tokens).literal_spans()
         spans = [span for h in found for span in zip(h.first, h.end, h.classes, strict=True)]
         first, end, classes = np.array(sorted(spans)).T
-        hits = knowledge.trigger_hits(tokens, first, end, span_heads(tokens, first, end), classes)
+        hits = knowledge.triggers_in(tokens).hits(
+            first, end, span_heads(tokens, first, end), classes
+        )
         texts, names = list(map(tokens.text, first, end)), knowledge.schema.properties
         rows = zip(hits.subject, hits.properties, hits.object, hits.denied, strict=True)
         return {f"{'not ' * int(no)}{texts[a]} {names[p]} {texts[b]}" for a, p, b, no in rows}

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from iobie_py import Document, Mention, Relation
 from iobie_py.api import by_stage, evaluation
-from iobie_py.export import save_report
-from iobie_py.export.pages.evaluation import distances, evaluation_page
+from iobie_py.reports.evaluation import distances, evaluation_page
+from iobie_py.saving import save_report
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- {{7*7}} @documents@"
 NESTED = Document(

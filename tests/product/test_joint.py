@@ -40,8 +40,8 @@ def test_a_range_is_a_hard_factor(singh, rules):
     def chance(turtle):
         edited = singh.with_ontologies(rules(turtle))
         _, [results] = edited.pipeline.run([iobie_py.Document(text=TEXT)], edited.options())
-        founded = results.weighed.label == edited.knowledge.schema.property_ids["founded"]
-        return results.weighed.confidence[founded].max()
+        founded = results.scored_relations.label == edited.knowledge.schema.property_ids["founded"]
+        return results.scored_relations.confidence[founded].max()
 
     assert chance("") > 0.3
     assert chance("ex:Ship a owl:Class . :founded rdfs:range ex:Ship .") == 0

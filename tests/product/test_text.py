@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from iobie_py import Document, IobieError
 from iobie_py.batching import usable
-from iobie_py.knowledge.iris import XSD
+from iobie_py.cleaning import clean_name
 from iobie_py.knowledge.literals import typed_value
-from iobie_py.preprocess.cleaning import clean_name
+from iobie_py.knowledge.loading.iris import XSD
 
 STORY = "Zoë Müller was born in Besançon on 3 May 1970. She married René Lefèvre."
 INVISIBLE = st.sampled_from(["\xad", "\u200b", "\ufeff", "\x1b[32m", "</b>", "<i>"])

@@ -7,9 +7,17 @@ from itertools import count
 from pathlib import Path
 
 from iobie_py.document import Document
-from iobie_py.formats.brat import NO_DATABASE
-from iobie_py.formats.standoff import COREFERENCE, UNTYPED, trimmed
-from iobie_py.formats.writers.fitting import Losses, arrows, chains, fitted, links, pieces, respelt
+from iobie_py.formats.readers.brat import NO_DATABASE
+from iobie_py.formats.readers.standoff import COREFERENCE, UNTYPED, trimmed
+from iobie_py.formats.writers.reduction import (
+    Losses,
+    arrows,
+    chains,
+    fitted,
+    links,
+    pieces,
+    respelt,
+)
 
 _WITHIN_LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _NOT_IN_LABELS = r"[^\w-]"

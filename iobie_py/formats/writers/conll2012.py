@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 from iobie_py.document import Document
-from iobie_py.formats.writers.fitting import Losses, chains, respelt
 from iobie_py.formats.writers.layout import Layout, brackets, layouts, nesting
+from iobie_py.formats.writers.reduction import Losses, chains, respelt
 
 _PART = re.compile(r"(.+)#([1-9][0-9]{0,5})")
 

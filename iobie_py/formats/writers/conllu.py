@@ -6,9 +6,9 @@ from itertools import count
 from typing import BinaryIO
 
 from iobie_py.document import Document, Span
-from iobie_py.formats.writers.fitting import Losses, chains, links, pieces
 from iobie_py.formats.writers.heads import head
 from iobie_py.formats.writers.layout import Layout, brackets, layouts, nesting
+from iobie_py.formats.writers.reduction import Losses, chains, links, pieces
 
 _META = ("title", "author", "date", "source")
 _RESERVED = re.compile(r"[-()|,% \t\n\r]")

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from iobie_py.document import Document
+from iobie_py.formats.readers.standoff import UNTYPED
 from iobie_py.formats.records import write_array
-from iobie_py.formats.standoff import UNTYPED
-from iobie_py.formats.writers.fitting import Losses, chains
 from iobie_py.formats.writers.layout import Layout, layouts
+from iobie_py.formats.writers.reduction import Losses, chains
 
 
 def write(documents: Iterable[Document], stream: BinaryIO, lost: Losses) -> None:

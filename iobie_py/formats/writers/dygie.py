@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 from iobie_py.document import Document
+from iobie_py.formats.readers.standoff import UNTYPED
 from iobie_py.formats.records import write_lines
-from iobie_py.formats.standoff import UNTYPED
-from iobie_py.formats.writers.fitting import Losses, arrows, chains
 from iobie_py.formats.writers.layout import Layout, layouts
+from iobie_py.formats.writers.reduction import Losses, arrows, chains
 
 
 def write(documents: Iterable[Document], stream: BinaryIO, lost: Losses) -> None:

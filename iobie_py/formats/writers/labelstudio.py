@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import Any, BinaryIO
 
 from iobie_py.document import Document
-from iobie_py.formats.labelstudio import ID_FIELD
+from iobie_py.formats.readers.labelstudio import ID_FIELD
+from iobie_py.formats.readers.standoff import COREFERENCE, UNTYPED
 from iobie_py.formats.records import plain_fields, write_array
-from iobie_py.formats.standoff import COREFERENCE, UNTYPED
-from iobie_py.formats.writers.fitting import Losses, arrows, chains, fitted
+from iobie_py.formats.writers.reduction import Losses, arrows, chains, fitted
 
 logger = logging.getLogger(__name__)
 

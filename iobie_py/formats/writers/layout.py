@@ -9,8 +9,8 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from iobie_py.document import Document, Span
-from iobie_py.formats.standoff import trimmed
-from iobie_py.formats.writers.fitting import Losses, fitted, pieces
+from iobie_py.formats.readers.standoff import trimmed
+from iobie_py.formats.writers.reduction import Losses, fitted, pieces
 
 if TYPE_CHECKING:
     from spacy.language import Language

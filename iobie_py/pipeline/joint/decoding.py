@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from iobie_py.arrays import Floats, Ints
+from iobie_py.config import FeatureSet, JointSettings
 from iobie_py.crf.calibration import Calibration
 from iobie_py.crf.weights import Crf
 from iobie_py.pipeline.joint.graph import (
@@ -16,12 +17,12 @@ from iobie_py.pipeline.joint.graph import (
     relation_rows,
 )
 from iobie_py.pipeline.joint.propagation import propagate
-from iobie_py.tasks.assertion import assert_relations
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.mentions import Mentions, Results
 from iobie_py.tasks.batch import Mode, View
-from iobie_py.tasks.coreference import entities
+from iobie_py.tasks.coreference.resolution import entities
 from iobie_py.tasks.decision import Decision
-from iobie_py.tasks.settings import FeatureSet, JointSettings
-from iobie_py.templates.tables import Links, Mentions, Results
+from iobie_py.tasks.relations.assertion import assert_relations
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def infer_jointly(
         threshold = decisions.coreference.threshold
         entity = entities(mentions, antecedents, threshold, settings.coreference)
     grouped = regrouped(view, start, mentions, types, entity, antecedents)
-    scored = start.weighed
+    scored = start.scored_relations
     if not decisions.relations.keep_previous:
         scored = edges.get("relations", scored)
     return assert_relations(grouped, scored, decisions.relations, parameters.exclusive)
@@ -77,7 +78,7 @@ def factor_graph(view: View, start: Results, parameters: JointParameters) -> Gra
 
 def marginals(
     graph: Graph, settings: JointSettings, strength: float
-) -> tuple[Floats, dict[Task, Links]]:
+) -> tuple[Floats, dict[Task, Edges]]:
     """Of each mention's types, and of each task's candidates."""
     coupled = [task for task in graph.factors if task in settings.coupled]
     apart = [task for task in graph.factors if task not in coupled]
@@ -107,7 +108,7 @@ def retyped(view: View, start: Results, beliefs: Floats) -> Mentions:
     return replace(
         mentions,
         type=np.where(kept, mentions.type, best),
-        likeness=np.where(kept, mentions.likeness, best),
+        trained_type=np.where(kept, mentions.trained_type, best),
         confidence=np.where(kept, mentions.confidence, joint),
     )
 
@@ -118,7 +119,7 @@ def calibrated(start: Results, mentions: Mentions, calibration: Calibration) -> 
 
 
 def regrouped(
-    view: View, start: Results, mentions: Mentions, types: Floats, entity: Ints, antecedents: Links
+    view: View, start: Results, mentions: Mentions, types: Floats, entity: Ints, antecedents: Edges
 ) -> Results:
     types = types[:, : start.type_beliefs.shape[1]]
     return view.link(Results(mentions, entity, start.span_beliefs, types, antecedents))

@@ -14,11 +14,13 @@ from iobie_py.crf import factors
 from iobie_py.crf.factors import Potentials
 from iobie_py.crf.lattice import Lattice
 from iobie_py.pipeline.joint.propagation import Factors
-from iobie_py.preprocess.keys import combine, key
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.keys import combine, key
+from iobie_py.tables.mentions import Results
+from iobie_py.tables.pairs import Pairs
 from iobie_py.tasks.batch import Mode
 from iobie_py.tasks.chains import Chains
 from iobie_py.templates.iterative import role_keys
-from iobie_py.templates.tables import Links, Pairs, Results
 
 Task = Literal["coreference", "relations"]
 _WORTH_A_VARIABLE = 0.002  # of a coreference edge; no agreement of types lifts a less likely one
@@ -28,7 +30,7 @@ class FactorRows(NamedTuple):
     """One task's candidate edges. The rows of a factor exclude one another."""
 
     task: Task
-    edges: Links
+    edges: Edges
     pairs: Pairs
     starts: Flags  # (rows,): where a factor begins
 
@@ -57,7 +59,7 @@ class Graph:
     """For each task that has factors: its candidates, and a row of factors for each of them."""
 
     priors: Floats  # (mentions, types)
-    candidates: dict[Task, Links]
+    candidates: dict[Task, Edges]
     factors: dict[Task, Factors]
 
 
@@ -92,7 +94,7 @@ def coreference_rows(results: Results) -> FactorRows:
 
 def relation_rows(results: Results, mode: Mode, exclusive: bool) -> FactorRows:
     """`exclusive` relations of one pair share a factor; facts have one each."""
-    edges, mentions = results.weighed, results.mentions
+    edges, mentions = results.scored_relations, results.mentions
     edges = edges.only(np.lexsort(np.sort([edges.source, edges.target], axis=0)))
     pairs = Pairs.between(mentions, edges.source, edges.target)
     as_subject, as_object = np.split(role_keys(mentions, edges.label), 2)
@@ -105,16 +107,16 @@ def relation_rows(results: Results, mode: Mode, exclusive: bool) -> FactorRows:
 
 def _constrained(results: Results, rows: FactorRows, potentials: Potentials) -> Factors:
     """Multiply in the ontology's hard factors: disjointness, domains and ranges."""
-    task, links, _, starts = rows
+    task, edges, _, starts = rows
     knowledge, classes = results.mentions.spans.knowledge, np.arange(potentials.left.shape[1])
-    a, b = np.sort([links.source, links.target], axis=0)
+    a, b = np.sort([edges.source, edges.target], axis=0)
     differing = 1 - np.eye(len(classes))
     if knowledge.trained_classes and task == "coreference":
         differing *= ~knowledge.schema.disjoint(classes[:, None], classes)
     elif knowledge.trained_classes:
         # A pinned mention's own class may be a finer one, so it is checked on assertion alone.
-        subject, object_ = knowledge.schema.fitting(links.label, len(classes))
-        forward, exempt = (links.source == a)[:, None], pinned(results)[:, None]
+        subject, object_ = knowledge.schema.fitting(edges.label, len(classes))
+        forward, exempt = (edges.source == a)[:, None], pinned(results)[:, None]
         potentials.left[...] *= np.where(forward, subject, object_) | exempt[a]
         potentials.right[...] *= np.where(forward, object_, subject) | exempt[b]
     return Factors(np.cumsum(starts), a, b, potentials, differing, task == "coreference")

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from iobie_py.arrays import Floats, Ints, locate
-from iobie_py.knowledge.directory import name_words, word_key
-from iobie_py.preprocess.cleaning import clean_name
-from iobie_py.tasks import mention_rules
+from iobie_py.cleaning import clean_name
+from iobie_py.knowledge.individuals.directory import name_words, word_key
+from iobie_py.tables.mentions import Mentions
 from iobie_py.tasks.linking.catalogue import Catalogue, NameMatch
+from iobie_py.tasks.mentions import rules as mention_rules
 from iobie_py.templates.navigation import long_forms
-from iobie_py.templates.tables import Mentions
 
 _LONGEST_NAME = 12  # tokens
 _MOST_ESTABLISHED = 200

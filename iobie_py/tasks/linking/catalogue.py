@@ -15,8 +15,7 @@ from rapidfuzz.distance import OSA
 
 from iobie_py.arrays import Ints
 from iobie_py.knowledge import Knowledge, Schema
-from iobie_py.knowledge.columns import Column, Strings
-from iobie_py.knowledge.directory import (
+from iobie_py.knowledge.individuals.directory import (
     Directory,
     acronym_block,
     name_words,
@@ -24,7 +23,8 @@ from iobie_py.knowledge.directory import (
     spelling_blocks,
     variant_block,
 )
-from iobie_py.knowledge.phrases import fold
+from iobie_py.knowledge.loading.columns import Column, Strings
+from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.preprocess.lexicon import lexicon
 
 _ENDING = re.compile(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iobie_py.arrays import Floats
-from iobie_py.knowledge.signatures import Signatures
+from iobie_py.knowledge.individuals.signatures import Signatures
 from iobie_py.tasks.linking.weights import Weights
 from iobie_py.tasks.open_relations.patterns import Options
 

@@ -8,14 +8,14 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from iobie_py.arrays import Floats, Ints, locate
+from iobie_py.config import OpenSettings
 from iobie_py.crf import choice
+from iobie_py.tables.mentions import Mentions, Results
 from iobie_py.tasks.linking import joint
 from iobie_py.tasks.linking.candidates import FEATURES, Candidate, CandidateFinder, feature_matrix
 from iobie_py.tasks.linking.catalogue import Catalogue
 from iobie_py.tasks.linking.weights import Weights
 from iobie_py.tasks.open_relations.statements import between_mentions
-from iobie_py.tasks.settings import OpenSettings
-from iobie_py.templates.tables import Mentions, Results
 
 _LIKELY = 0.4  # for a chain to be linked
 _LEAD = 1.3  # over the next candidate; between equals, no link is better than a guess
@@ -46,9 +46,9 @@ class Linker:
         scores = feature_matrix(candidates) @ np.array([self.weights[name] for name in FEATURES])
         chances = choice.chances(scores, np.array([c.row for c in candidates], np.int64))
         chances[[c.certain for c in candidates]] = 1
-        weighed = np.flatnonzero(chances >= _WORTH_WEIGHING)
-        candidates = [candidates[place] for place in weighed.tolist()]
-        chances = self._with_relations(results.mentions, candidates, chances[weighed])
+        scored = np.flatnonzero(chances >= _WORTH_WEIGHING)
+        candidates = [candidates[place] for place in scored.tolist()]
+        chances = self._with_relations(results.mentions, candidates, chances[scored])
         chosen = dict(_by_chain(results, candidates, chances, may_split=regroup))
         return _applied(results, chosen, regroup, retype)
 
@@ -129,7 +129,7 @@ def _applied(
     if retype:
         classes = np.array([candidate.class_id for candidate in chosen.values()], np.int64)
         _retype(mentions, rows[individual[rows] >= 0], classes[individual[rows] >= 0])
-    return replace(results, mentions=mentions, entity=locate(entity, entity), known=known)
+    return replace(results, mentions=mentions, entity=locate(entity, entity), kb_id=known)
 
 
 def _retype(mentions: Mentions, rows: Ints, classes: Ints) -> None:
@@ -137,7 +137,7 @@ def _retype(mentions: Mentions, rows: Ints, classes: Ints) -> None:
     knowledge = mentions.spans.knowledge
     other = ~knowledge.schema.is_subclass(mentions.type[rows], classes)
     rows, classes = rows[other], classes[other]
-    mentions.type, mentions.likeness = mentions.type.copy(), mentions.likeness.copy()
-    mentions.ruled, likeness = mentions.ruled.copy(), knowledge.trained_ancestors[classes]
+    mentions.type, mentions.trained_type = mentions.type.copy(), mentions.trained_type.copy()
+    mentions.ruled, trained_type = mentions.ruled.copy(), knowledge.trained_ancestors[classes]
     mentions.type[rows], mentions.ruled[rows] = classes, True
-    mentions.likeness[rows[likeness >= 0]] = likeness[likeness >= 0]
+    mentions.trained_type[rows[trained_type >= 0]] = trained_type[trained_type >= 0]

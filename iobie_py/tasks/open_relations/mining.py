@@ -9,20 +9,20 @@ from tempfile import TemporaryFile
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from iobie_py.config import OpenSettings
 from iobie_py.document import Document, Entity, Mention, Relation
 from iobie_py.knowledge import Knowledge
-from iobie_py.knowledge.signatures import Signature, Signatures
+from iobie_py.knowledge.individuals.signatures import Signature, Signatures
 from iobie_py.tasks.linking.joint import relation_scores
 from iobie_py.tasks.linking.weights import default_weights
-from iobie_py.tasks.open_relations.statements import Argument, Statement
-from iobie_py.tasks.settings import OpenSettings
+from iobie_py.tasks.open_relations.statements import Argument, OpenStatement
 
 
 class OpenDocument(Struct, array_like=True):
     """An extracted document, with open statements whose patterns are yet to be chosen."""
 
     stages: list[Document]  # the last one gets the open facts
-    statements: list[Statement]
+    statements: list[OpenStatement]
 
 
 class PatternMiner:
@@ -75,7 +75,7 @@ class PatternMiner:
                 facts.append((statement, options[scores.index(max(scores))][0], confidence))
         return _with_facts(found.stages[-1], facts) if facts else found.stages[-1]
 
-    def _signed(self, found: OpenDocument) -> Iterator[tuple[Statement, Signature]]:
+    def _signed(self, found: OpenDocument) -> Iterator[tuple[OpenStatement, Signature]]:
         ids = self.knowledge.schema.class_ids
         classes: dict[str | None, int] = {
             e.id: ids.get(e.type or "", -1) for e in found.stages[-1].entities
@@ -84,11 +84,11 @@ class PatternMiner:
             yield s, (classes.get(s.subject.entity, -1), classes.get(s.object.entity, -1))
 
 
-def _confidence(statement: Statement) -> float:
+def _confidence(statement: OpenStatement) -> float:
     return sum(chance for _, chance in statement.options)
 
 
-def _with_facts(document: Document, facts: list[tuple[Statement, str, float]]) -> Document:
+def _with_facts(document: Document, facts: list[tuple[OpenStatement, str, float]]) -> Document:
     """Noun phrases and pronouns that were no mentions become some, after the others."""
     mentions, entities = (
         list(document.mentions),

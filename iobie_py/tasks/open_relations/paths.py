@@ -10,10 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints
-from iobie_py.knowledge.clauses import RELATIVE_PRONOUNS, Clauses
-from iobie_py.knowledge.syntax import tree_of
-from iobie_py.preprocess.keys import among
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.knowledge.rules.clauses import RELATIVE_PRONOUNS, Clauses
+from iobie_py.tables.keys import among
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates.paths import column
 
 _OBJECTS = "obj", "iobj", "obl", "nmod", "xcomp", "appos"
@@ -46,8 +45,8 @@ class PathFinder:
 
     def __init__(self, tokens: TokenTable, named: Flags) -> None:
         self.tokens, self.named = tokens, named.tolist()
-        self.tree = tree_of(tokens)
-        self.clauses = Clauses(self.tree)
+        self.tree = tokens.tree
+        self.clauses = Clauses(tokens)
         self.words = self.clauses.words
 
     def paths(self, wanted: Flags) -> Iterator[Path]:

@@ -4,10 +4,10 @@ import numpy as np
 
 from iobie_py.arrays import Flags, rank_in_group
 from iobie_py.document import Span
-from iobie_py.knowledge.syntax import Words
 from iobie_py.preprocess.chunks import noun_chunks
-from iobie_py.preprocess.keys import among, combine, number_keys
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.keys import among, combine, number_keys
+from iobie_py.tables.syntax import Words
+from iobie_py.tables.tokens import TokenTable
 
 _INFORMATIVE = 0.05  # the share of a document's nouns, commonest first
 _INSIDE = "NN", "JJ", "CD", "HYPH"

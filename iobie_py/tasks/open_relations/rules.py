@@ -2,8 +2,8 @@
 
 from collections import Counter, defaultdict
 
-from iobie_py.knowledge.derive import quoted
-from iobie_py.knowledge.iris import STANDARD_PREFIXES, open_iri
+from iobie_py.knowledge.authoring.derive import quoted
+from iobie_py.knowledge.loading.iris import STANDARD_PREFIXES, open_iri
 from iobie_py.tasks.open_relations.mining import PatternMiner
 
 _LEAST_USES = 2

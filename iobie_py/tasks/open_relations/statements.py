@@ -7,15 +7,15 @@ import numpy as np
 from msgspec import Struct
 
 from iobie_py.arrays import Flags, Ints, ranges
+from iobie_py.config import OpenSettings
 from iobie_py.document import Document, Span
 from iobie_py.knowledge import Schema
 from iobie_py.preprocess.lexicon import lexicon
-from iobie_py.preprocess.tokens import TokenTable
+from iobie_py.tables.mentions import Mentions
+from iobie_py.tables.tokens import TokenTable
 from iobie_py.tasks.open_relations.paths import APPOSITION, POSSESSIVE, TITLE, Path, PathFinder
 from iobie_py.tasks.open_relations.patterns import Options, pattern_options
 from iobie_py.tasks.open_relations.phrases import NounPhrases
-from iobie_py.tasks.settings import OpenSettings
-from iobie_py.templates.tables import Mentions
 
 _WORTH_KEEPING = 0.3
 _NEVER_PEOPLE = "group", "location", "time", "event"
@@ -26,7 +26,7 @@ class Argument(Struct, array_like=True, frozen=True):
     entity: str | None  # None for a noun phrase, and "" for a page's subject that is never named
 
 
-class Statement(Struct, array_like=True):
+class OpenStatement(Struct, array_like=True):
     subject: Argument
     object: Argument
     options: Options
@@ -43,7 +43,7 @@ def _owners(tokens: TokenTable, first: Ints, end: Ints) -> Ints:
     return owner
 
 
-def _weighed(paths: Iterator[Path], settings: OpenSettings) -> Iterator[tuple[Path, Options]]:
+def _scored(paths: Iterator[Path], settings: OpenSettings) -> Iterator[tuple[Path, Options]]:
     unwanted = [POSSESSIVE] * (not settings.possessives) + [APPOSITION, TITLE] * (
         not settings.appositions
     )
@@ -61,13 +61,13 @@ def between_mentions(
     owner = _owners(mentions.tokens, mentions.first, mentions.end)
     paths = PathFinder(mentions.tokens, owner >= 0).paths(wanted)
     usable = (p for p in paths if 0 <= owner[p.subject] != owner[p.object] >= 0)
-    for path, options in _weighed(usable, settings):
+    for path, options in _scored(usable, settings):
         yield owner.item(path.subject), owner.item(path.object), options
 
 
 def in_documents(
     documents: Sequence[Document], tokens: TokenTable, schema: Schema, settings: OpenSettings
-) -> list[list[Statement]]:
+) -> list[list[OpenStatement]]:
     """Each extracted document's statements."""
     mentions = [mention for document in documents for mention in document.mentions]
     places = [(number, *m.span) for number, d in enumerate(documents) for m in d.mentions]
@@ -105,10 +105,10 @@ def in_documents(
                 return None
         return mention and Argument(mention.span, mention.entity)
 
-    found: list[list[Statement]] = [[] for _ in documents]
+    found: list[list[OpenStatement]] = [[] for _ in documents]
     paths = finder.paths(np.ones(len(tokens), bool))
     usable = (path for path in paths if argument(path.subject))
-    for path, options in _weighed(usable, settings):
+    for path, options in _scored(usable, settings):
         subject, target = argument(path.subject), argument(path.object)
         if target is None and (span := phrases.at(path.object, path.steps[-1].role == "predicate")):
             target = Argument(span, None)
@@ -116,7 +116,7 @@ def in_documents(
             kind = mentions[owner[path.subject]].type if owner[path.subject] >= 0 else None
             if kind and not _may_describe(path, schema.nature(kind) == "person"):
                 continue
-            found[tokens.document.item(path.object)].append(Statement(subject, target, options))
+            found[tokens.document.item(path.object)].append(OpenStatement(subject, target, options))
     return found
 
 

@@ -1,0 +1,1 @@
+"""One module for each readable format, and the helpers that some share."""

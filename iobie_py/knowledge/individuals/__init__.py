@@ -1,0 +1,1 @@
+"""An ontology's individuals: their names, their facts, and indexes to find them by."""

@@ -1,0 +1,1 @@
+"""Ontology files to indexed triples, with what is amiss in them."""

@@ -1,0 +1,1 @@
+"""Classes and properties, and the constraints between them."""

@@ -1,0 +1,8 @@
+"""English."""
+
+from iobie_py.lang.en.grammar import GRAMMAR
+from iobie_py.lang.en.modality import MODALITY
+from iobie_py.lang.en.values import VALUES
+from iobie_py.lang.language import Language
+
+LANGUAGE = Language(grammar=GRAMMAR, modality=MODALITY, values=VALUES)

@@ -1,0 +1,1 @@
+"""The columns that every part shares: tokens, spans, mentions, pairs and annotations."""

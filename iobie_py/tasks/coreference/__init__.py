@@ -1,0 +1,1 @@
+"""Coreference: scored pairs of mentions, clustered into entities."""

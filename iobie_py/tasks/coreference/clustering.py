@@ -1,0 +1,127 @@
+"""From scored links between mentions to entities."""
+
+from functools import cache
+
+import numpy as np
+
+from iobie_py.arrays import Ints, locate
+from iobie_py.tables.edges import Edges
+from iobie_py.tables.keys import among, combine, keys, number_keys
+from iobie_py.tables.mentions import Mentions
+from iobie_py.templates.paths import column
+
+# "New Mexico" is not Mexico.
+_APART = "new north south east west northern southern eastern western upper lower little jr. sr."
+_SET_APART = set(keys(*_APART.split()).tolist())
+_MR, _MRS, _MALE_NAME, _FEMALE_NAME = 1, 2, 4, 8
+_OPPOSED = _MR | _MRS, _MR | _FEMALE_NAME, _MRS | _MALE_NAME
+
+
+def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
+    """Merge along the edges, likeliest first, but never two individuals or disjoint classes.
+
+    Returns the row of the first mention of each mention's entity.
+    """
+    schema, identities = mentions.spans.knowledge.schema, _identities(mentions)
+    identity = identities.tolist()
+    leader = np.where(identities < 0, np.arange(len(mentions)), identities).tolist()
+    names = _names(mentions)
+    named = list(map(bool, names))
+    genders = _genders(mentions)
+    resolved = [False] * len(mentions)
+    present = np.unique(mentions.type)
+    constrained = schema.disjoint(present[:, None], present).any()
+    classes = [frozenset([c]) for c in mentions.type.tolist()] if constrained else []
+    if schema.literal_class >= 0:
+        thing = mentions.type != schema.literal_class
+        edges = edges.only(thing[edges.source] & thing[edges.target])
+
+    @cache
+    def clash(these: frozenset[int], those: frozenset[int]) -> bool:
+        return bool(schema.disjoint(np.array([*these])[:, None], np.array([*those])).any())
+
+    def find(row: int) -> int:
+        while leader[row] != row:
+            leader[row] = leader[leader[row]]
+            row = leader[row]
+        return row
+
+    order = np.lexsort((-edges.source, -edges.confidence))
+    for a, b in zip(edges.source[order].tolist(), edges.target[order].tolist(), strict=True):
+        if one_antecedent and resolved[b]:
+            continue
+        first, second = find(a), find(b)
+        if first > second:
+            first, second = second, first
+        if 0 <= identity[first] != identity[second] >= 0:
+            continue
+        if first != second and _rival_names(names[first], names[second], named[a] and named[b]):
+            continue
+        both = genders[first] | genders[second]
+        if first != second and any(both & pair == pair for pair in _OPPOSED):
+            continue
+        if constrained:
+            if clash(classes[first], classes[second]):
+                continue
+            classes[first] |= classes[second]
+        names[first] = max(names[first], names[second], key=len)
+        identity[first] = max(identity[first], identity[second])
+        genders[first] = both
+        leader[second] = first
+        resolved[b] = True
+    entity = np.array(leader, np.int64)
+    while (entity != entity[entity]).any():
+        entity = entity[entity]
+    return entity
+
+
+def _names(mentions: Mentions) -> list[tuple[int, ...]]:
+    """The words of each mention that is a name and nothing more; no words for any other."""
+    names: list[tuple[int, ...]] = [()] * len(mentions)
+    words = mentions.tokens["lower"]
+    plain = among(column(mentions, "kind"), "PROPN") & among(column(mentions, "capitals"), "all")
+    rows = np.flatnonzero(plain)
+    for row, first, end in zip(
+        rows.tolist(), mentions.first[rows], mentions.end[rows], strict=True
+    ):
+        names[row] = tuple(words[first:end].tolist())
+    return names
+
+
+def _genders(mentions: Mentions) -> list[int]:
+    """For each mention, the bit of its title, or else of its first name."""
+    tokens, first = mentions.tokens, mentions.first
+    word, gender = tokens["word"], tokens["gender"][first]
+    mr, mrs = among(word, "Mr", "Mr."), among(word, "Mrs", "Mrs.", "Ms", "Ms.", "Miss")
+    before = first - ~tokens.opens_sentence[first]
+    full = (mentions.end - first > 1) & among(tokens["pos"][first], "PROPN")
+    signs = [mr[first] | mr[before], mrs[first] | mrs[before]]
+    signs += [full & among(gender, "male"), full & among(gender, "female")]
+    return list(np.select(signs, [_MR, _MRS, _MALE_NAME, _FEMALE_NAME]).tolist())
+
+
+def _rival_names(these: tuple[int, ...], those: tuple[int, ...], direct: bool) -> bool:
+    """Unlike names are joined only by a link of their own, and never by a shared surname."""
+    if not these or not those:
+        return False
+    if {*these} <= {*those} or {*those} <= {*these}:
+        return set() < {*these} ^ {*those} <= _SET_APART
+    return not direct or these[-1] == those[-1]
+
+
+def _identities(mentions: Mentions) -> Ints:
+    """For a mention that rules identify, the document's first mention of the same thing; else -1.
+
+    The model knows nothing of a class that only rules find, so there the text is the identity.
+    """
+    found = np.full(len(mentions), -1)
+    ancestors = mentions.spans.knowledge.trained_ancestors
+    foreign = mentions.ruled & (ancestors[mentions.type] < 0)
+    rows = np.flatnonzero(foreign | (mentions.individual >= 0))
+    if len(rows):
+        by_text = combine(column(mentions, "text")[rows], number_keys(mentions.type[rows]))
+        individual = mentions.individual[rows]
+        things = np.where(individual >= 0, number_keys(individual), by_text)
+        things = combine(number_keys(mentions.document[rows]), things)
+        found[rows] = rows[locate(things, things)]
+    return found

@@ -1,0 +1,1 @@
+"""Mentions: proposed by token CRFs and rules, then selected and typed."""

@@ -1,0 +1,1 @@
+"""Relations: within a sentence, between entities, from rules, and their qualifiers."""
