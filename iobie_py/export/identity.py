@@ -14,7 +14,7 @@ from typing import Literal
 
 from iobie_py.document import Document, Entity, Mention
 from iobie_py.export.entities import PRONOUNS, entity_id
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 
 Nature = Literal["person", "value", "thing"]
 Name = tuple[str, ...]  # the segments of an IRI
@@ -38,7 +38,7 @@ def _judged(name: str, nature: Nature) -> tuple[str, Literal["no", "common", "un
     """A name's plain form, and whether it is enough to tell its bearer from all others."""
     name = _ARTICLE.sub("", unicodedata.normalize("NFC", name).replace("’", "'"))
     name = _TITLE.sub("", name) if nature == "person" else name
-    words, known = name.split(), lexicon()
+    words, known = name.split(), language_of("en").lexicon
     if nature == "value" or not 0 < len(words) <= _LONGEST or name.lower() in PRONOUNS:
         return name, "no"
     capitalised = words[0][0].isupper() and not words[-1][0].islower()

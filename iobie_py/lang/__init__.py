@@ -14,4 +14,4 @@ def language_of(code: str) -> Language:
     """A language without a folder has only what holds in any."""
     name = f"{__name__}.{code}"
     known = len(code) <= 3 and code.isalpha() and find_spec(name)
-    return import_module(name).LANGUAGE if known else Language()
+    return import_module(name).LANGUAGE if known else Language(code)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 
 # Verbs of the news that are nouns too, but seldom part of a name, as "Works" and "States" are.
 _NEWS_VERBS = """back ban beat become begin block buy call chair close cut defeat die drop end face
@@ -23,12 +23,12 @@ _LONGEST_NAME = 2  # words, of a name that is all common words: "General Motors"
 @lru_cache(maxsize=1 << 14)
 def is_present_verb(lower: str) -> bool:
     """Whether a word is a verb in -s, and much less likely a plural noun."""
-    lemma = lexicon().lemma(lower, "VBZ")
+    lemma = language_of("en").lexicon.lemma(lower, "VBZ")
     return lower.endswith("s") and lemma != lower and _is_verb(lemma)
 
 
 def _is_verb(lemma: str) -> bool:
-    senses = lexicon().senses
+    senses = language_of("en").lexicon.senses
     return lemma in _NEWS_VERB_SET or (lemma in senses["v"] and lemma not in senses["n"])
 
 
@@ -83,6 +83,6 @@ def _recased(headline: str, names: set[str]) -> str:
 
 
 def _is_common(word: str, names: set[str]) -> bool:
-    known = lexicon()
+    known = language_of("en").lexicon
     plain = word.istitle() and word not in names and word not in known.genders
     return plain and known.is_common_word(word.lower())

@@ -10,8 +10,8 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from iobie_py.lang import language_of
 from iobie_py.preprocess.lexemes import describe
-from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.tables.keys import among
 from iobie_py.tables.tokens import Lexeme, TokenTable
 
@@ -95,7 +95,7 @@ def _suspects(tokens: TokenTable) -> Iterator[tuple[int, list[Lexeme], list[int]
 def _is_homograph(word: Lexeme) -> bool:
     if word.tag not in ("NN", "NNS") or word.case != "lower":
         return False
-    known = lexicon()
+    known = language_of("en").lexicon
     lemma = known.lemma(word.last_part if word.tag == "NN" else word.lower.split("-")[-1], "VBZ")
     return lemma in known.senses["v"] and (word.tag == "NN" or word.lower.endswith("s"))
 

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from spacy.lang.lex_attrs import word_shape
 
-from iobie_py.preprocess.lexicon import Lexicon, lexicon
+from iobie_py.lang import language_of
+from iobie_py.lang.lexicon import Lexicon
 from iobie_py.tables.keys import key
 from iobie_py.tables.tokens import Lexeme
 
@@ -71,7 +72,7 @@ def _clusters(known: Lexicon, *spellings: str) -> list[str]:
 @lru_cache(maxsize=1 << 17)
 def describe(language: str, word: str, tag: str, pos: str, lemma: str) -> tuple[Lexeme, list[int]]:
     """A word's lexeme and the key of each field. What the pipeline left empty is filled in."""
-    known = lexicon(language)
+    known = language_of(language).lexicon
     word = unicodedata.normalize("NFC", word).translate(_PLAIN_QUOTES)
     lower = word.lower()
     pos = pos or _PART_OF_SPEECH.get(tag, "")

@@ -15,9 +15,9 @@ from thinc.api import NumpyOps, get_current_ops, set_current_ops
 from iobie_py.arrays import Ints
 from iobie_py.document import Document
 from iobie_py.errors import SettingsError
+from iobie_py.lang import language_of
 from iobie_py.preprocess.homographs import with_verbs_restored
 from iobie_py.preprocess.lexemes import describe
-from iobie_py.preprocess.lexicon import lexicon
 from iobie_py.preprocess.segments import segment
 from iobie_py.tables.keys import scramble
 from iobie_py.tables.tokens import Lexeme, TokenTable
@@ -100,7 +100,7 @@ def _load(choice: Preprocessor) -> Language:
 
 def with_word_clusters(nlp: Language) -> Language:
     """Make PREFIX hold each word's cluster, which is how the bundled parser knows rare words."""
-    known = lexicon("en")
+    known = language_of("en").lexicon
 
     def cluster(word: str) -> str:
         path = known.clusters.get(word)

@@ -18,7 +18,7 @@ import spacy
 from nltk.corpus import names, wordnet
 from scipy.cluster.vq import kmeans2
 
-from iobie_py.preprocess.lexicon import Lexicon
+from iobie_py.lang.lexicon import Lexicon
 
 CLUSTERED_WORDS = 150_000
 BRANCHES = (64, 8, 8, 8)

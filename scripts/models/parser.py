@@ -21,7 +21,7 @@ from spacy.training import Example
 from spacy.training.converters import conllu_to_docs
 from thinc.api import Adam, NumpyOps, fix_random_seed, set_current_ops
 
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 from iobie_py.preprocess.parsing import with_word_clusters
 
 NON_COMMERCIAL_GENRES = {"essay", "fiction", "letter", "podcast", "whow"}
@@ -117,7 +117,7 @@ def renamed(example: Example, names: list[str]) -> Example:
 
 def unusual_names() -> list[str]:
     """Capitalised words that are no ordinary ones, and made-up words that have no cluster."""
-    known = lexicon("en")
+    known = language_of("en").lexicon
     real = [w for w in known.clusters if w.istitle() and not known.is_common_word(w.lower())]
     return real + [random.choice(real)[:3] + random.choice(real)[2:] for _ in real[::2]]
 

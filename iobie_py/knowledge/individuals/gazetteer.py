@@ -1,15 +1,13 @@
 """The names of individuals in a text, and how sure each match is."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
-
-from spacy.util import get_lang_class
 
 from iobie_py.knowledge.individuals.register import Individuals
 from iobie_py.knowledge.rules.hits import GAZETTEER, Row, or_nan
 from iobie_py.knowledge.rules.phrases import fold, normalise
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
@@ -37,17 +35,14 @@ class _Match(NamedTuple):
         return len(self.readings) == 1 and only.right_case and not only.common
 
 
-@cache
-def function_words(language: str) -> frozenset[str]:
-    return frozenset(get_lang_class(language).Defaults.stop_words)
-
-
 @lru_cache(maxsize=1 << 16)
 def is_common(word: str, language: str) -> bool:
     """Whether a lower-case word has a use other than as a name."""
     if len(word) == 1 or word.isdecimal():
         return word.isascii()
-    return word in function_words(language) or lexicon(language).is_common_word(word)
+    return word in language_of(language).stop_words or language_of(language).lexicon.is_common_word(
+        word
+    )
 
 
 def name_hits(individuals: Individuals, tokens: TokenTable, first_rule: int) -> Iterator[Row]:
@@ -160,8 +155,8 @@ def _used_as_name(tokens: TokenTable, token: int, capitalised: bool, established
 
 def _is_only_noun(word: str, language: str) -> bool:
     """Whether the dictionary has no other use for a word, whatever the tagger makes of it."""
-    lower, known = fold(word), lexicon(language)
+    lower, known = fold(word), language_of(language).lexicon
     verbs = (known.lemma(lower, tag) for tag in ("VB", "VBZ", "VBD", "VBG"))
     parts = [part for part, lemmas in known.senses.items() if lower in lemmas]
     verbal = any(verb in known.senses.get("v", ()) for verb in verbs)
-    return parts == ["n"] and not verbal and lower not in function_words(language)
+    return parts == ["n"] and not verbal and lower not in language_of(language).stop_words

@@ -11,7 +11,7 @@ from iobie_py.knowledge.loading.iris import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SCH
 from iobie_py.knowledge.rules.definitions import RuleReader, Wording
 from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.knowledge.schema.terms import CONCEPT, Terms, is_language_term, reachable
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 
 _HIDDEN_LABELS = SKOS + "hiddenLabel", SKOSXL + "hiddenLabel"
 LABELS = (  # the most preferred first
@@ -183,7 +183,7 @@ def _other_number(name: str, generic: bool) -> Iterator[str]:
     """The plural of a singular English noun phrase, or the reverse. A proper name has neither."""
     if not (last := _LAST_WORD.search(name)):
         return
-    word, known = last[0], lexicon()
+    word, known = last[0], language_of("en").lexicon
     lower, nouns = word.lower(), known.senses["n"]
     if word.isupper():
         yield from [name + "s"] * generic
@@ -204,6 +204,6 @@ def _other_number(name: str, generic: bool) -> Iterator[str]:
 @cache
 def _irregular_plurals() -> dict[str, list[str]]:
     plurals = defaultdict(list)
-    for plural, singular in lexicon().irregular["n"].items():
+    for plural, singular in language_of("en").lexicon.irregular["n"].items():
         plurals[singular].append(plural)
     return plurals

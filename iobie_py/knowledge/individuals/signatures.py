@@ -12,7 +12,7 @@ from iobie_py.knowledge.individuals.register import Individuals
 from iobie_py.knowledge.loading.iris import local_name, words_of
 from iobie_py.knowledge.rules.hits import Bound
 from iobie_py.knowledge.schema.schema import DOMAIN, RANGE, Schema
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 
 Signature = tuple[int, int]  # the classes of subject and object; -1 is any
 Sighting = tuple[str, Signature, float]  # a pattern, and how often it came with the signature
@@ -25,7 +25,7 @@ _STATED = 3.0  # a domain and range count as much as so many facts
 
 
 def _levels(pattern: str) -> tuple[str, str, str]:
-    irregular = lexicon().irregular["v"]
+    irregular = language_of("en").lexicon.irregular["v"]
     words = [word for word in pattern.lower().split() if word not in _AUXILIARIES]
     stems = [irregular.get(word, word).removesuffix("ed").rstrip("es")[:6] for word in words]
     return " ".join(stems) + ".", "".join(stems[:1]) + "...", ""

@@ -10,7 +10,7 @@ import regex
 from iobie_py.knowledge.rules.clauses import Clauses
 from iobie_py.knowledge.rules.hits import Bound, in_language
 from iobie_py.knowledge.rules.phrases import fold
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 from iobie_py.tables.syntax import ARTICLES, Words
 from iobie_py.tables.tokens import TokenTable
 
@@ -64,7 +64,13 @@ class Trigger:
                 self.passive |= words.pop(0) in _BE
             self.copular = words[0] in _BE
         self.forms = [
-            Form(word, {word, *(lexicon(language).lemma(word, tag) for tag in _INFLECTED_TAGS)})
+            Form(
+                word,
+                {
+                    word,
+                    *(language_of(language).lexicon.lemma(word, tag) for tag in _INFLECTED_TAGS),
+                },
+            )
             for word in words
         ]
         self.participle = _is_participle(words[0], language)
@@ -86,7 +92,7 @@ def _by_opening(rules: tuple[Bound, ...], language: str) -> dict[str, list[Trigg
 
 
 def _is_participle(word: str, language: str) -> bool:
-    return lexicon(language).lemma(word, "VBN") != word or word.endswith("ed")
+    return language_of(language).lexicon.lemma(word, "VBN") != word or word.endswith("ed")
 
 
 def _is_auxiliary(word: str, following: str) -> bool:
@@ -169,9 +175,9 @@ class TriggerFinder:
     def _may_be_verb(self, noun: int) -> bool:
         """Read as a noun and as a verb, "Acme funds Globex" says opposite things."""
         word = self.words[noun]
-        homograph = word.tag == "NNS" and word.lemma in lexicon(self.tokens.language).senses.get(
-            "v", ()
-        )
+        homograph = word.tag == "NNS" and word.lemma in language_of(
+            self.tokens.language
+        ).lexicon.senses.get("v", ())
         return homograph and not self.tree.children(noun, "nmod", "poss")
 
     def _by_voice(

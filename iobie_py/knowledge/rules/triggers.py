@@ -7,13 +7,13 @@ from itertools import product
 import numpy as np
 
 from iobie_py.arrays import Ints, ranges
-from iobie_py.knowledge.individuals.gazetteer import function_words
 from iobie_py.knowledge.literals import find_values, has_shape, value_spans
 from iobie_py.knowledge.rules.clauses import RELATIVE_PRONOUNS
 from iobie_py.knowledge.rules.denial import unasserted
 from iobie_py.knowledge.rules.hits import Bound, SpanHits, TriggerHits
 from iobie_py.knowledge.rules.trigger_matching import Slot, TriggerFinder, TriggerMatch
 from iobie_py.knowledge.schema.schema import Schema
+from iobie_py.lang import language_of
 from iobie_py.tables.syntax import ARTICLES, QUOTES, phrase_beside
 from iobie_py.tables.tokens import TokenTable
 
@@ -224,7 +224,7 @@ class _Candidates:
         if word.lower in ARTICLES or word.lower in QUOTES:
             return True
         if not word.pos:
-            return word.lower in function_words(self.tokens.language) - _CONJUNCTIONS
+            return word.lower in language_of(self.tokens.language).stop_words - _CONJUNCTIONS
         if slot.step > 0:
             return word.pos in ("ADV", "ADJ") or word.lower in _APPROXIMATIONS
         relative = word.lower in RELATIVE_PRONOUNS or (word.lower == "," and not any(slot.parsed))

@@ -22,7 +22,7 @@ from iobie_py.knowledge.schema.hierarchy import Hierarchy, lineages
 from iobie_py.knowledge.schema.intersections import Intersections
 from iobie_py.knowledge.schema.naming import Naming
 from iobie_py.knowledge.schema.terms import DERIVED, PropertyTerm, Restriction, Terms, reachable
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 
 DOMAIN, RANGE = 0, 1
 UNLIMITED = 1 << 30
@@ -131,7 +131,7 @@ class Schema:
     @cached_property
     def is_person(self) -> Flags:
         """For each class, and the unknown one: whether its name, or an ancestor's, is of people."""
-        known = lexicon()
+        known = language_of("en").lexicon
 
         def personal(name: str) -> bool:
             word = words_of(name).lower().rpartition(" ")[2]

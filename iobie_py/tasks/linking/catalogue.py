@@ -25,7 +25,7 @@ from iobie_py.knowledge.individuals.directory import (
 )
 from iobie_py.knowledge.loading.columns import Column, Strings
 from iobie_py.knowledge.rules.phrases import fold
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 
 _ENDING = re.compile(
     r"(?<=\w{4})(ation|ical|icity|ism|sis|tic|ing|ion|ive|ian|ous|al|ar|ed|ia|ic|[aey])$"
@@ -206,7 +206,7 @@ class Catalogue:
 
 def _may_be_meant(text: str, match: NameMatch) -> bool:
     """An ontology names things exactly: "New Mexico" is not Mexico, nor "Indiana" India."""
-    misspelt = match.near and (match.variant or text not in lexicon().clusters)
+    misspelt = match.near and (match.variant or text not in language_of("en").lexicon.clusters)
     return (
         bool(misspelt or match.person_part or match.acronym or match.shorter) and not match.longer
     )

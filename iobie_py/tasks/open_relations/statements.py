@@ -10,7 +10,7 @@ from iobie_py.arrays import Flags, Ints, ranges
 from iobie_py.config import OpenSettings
 from iobie_py.document import Document, Span
 from iobie_py.knowledge import Schema
-from iobie_py.preprocess.lexicon import lexicon
+from iobie_py.lang import language_of
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tables.tokens import TokenTable
 from iobie_py.tasks.open_relations.paths import APPOSITION, POSSESSIVE, TITLE, Path, PathFinder
@@ -145,4 +145,8 @@ def page_subject(document: Document, schema: Schema) -> str | None:
 
 
 def looks_like_a_person(words: Sequence[str]) -> bool:
-    return len(words) > 1 and words[0] in lexicon().genders and all(w[0].isupper() for w in words)
+    return (
+        len(words) > 1
+        and words[0] in language_of("en").lexicon.genders
+        and all(w[0].isupper() for w in words)
+    )

@@ -1,30 +1,16 @@
-"""English word knowledge: WordNet, first names and word clusters, from one bundled table."""
-
-import gzip
-from functools import cache
-from importlib.resources import files
+"""What is known of single words: inflection, senses, first names and word clusters."""
 
 import msgspec
 
-# The endings that WordNet's own lemmatiser detaches, for each inflected Penn Treebank tag.
-_PLURAL = [("s", ""), ("ies", "y"), ("es", ""), ("men", "man")]
-_PAST = [("ed", "e"), ("ed", "")]
-_INFLECTIONS = {
-    "NNS": ("n", _PLURAL),
-    "VBZ": ("v", _PLURAL),
-    "VBP": ("v", []),
-    "VBD": ("v", _PAST),
-    "VBN": ("v", _PAST),
-    "VBG": ("v", [("ing", "e"), ("ing", "")]),
-    "JJR": ("a", [("er", ""), ("er", "e")]),
-    "JJS": ("a", [("est", ""), ("est", "e")]),
-}
-_CLITICS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have", "n't": "not", "'ll": "will"}
-_CLITICS |= {"ca": "can", "wo": "will", "'d": "would"}
+Ending = tuple[str, str]  # of an inflected form, and of its lemma
 
 
-class Lexicon(msgspec.Struct):
-    """`senses` gives each part of speech's lemmas their commonest synset, as a number."""
+class Lexicon(msgspec.Struct, omit_defaults=True):
+    """Parts of speech are WordNet's "n", "v" and "a".
+
+    `senses` maps a part of speech and a lemma to the number of the lemma's commonest synset.
+    `irregular` maps a part of speech and an inflected form to its lemma.
+    """
 
     senses: dict[str, dict[str, int]] = {}
     irregular: dict[str, dict[str, str]] = {}
@@ -34,13 +20,15 @@ class Lexicon(msgspec.Struct):
     proper: set[str] = set()  # nouns that WordNet knows only as names
     genders: dict[str, str] = {}
     clusters: dict[str, int] = {}  # leaves of a 64 x 8 x 8 x 8 tree, so octal digits are the path
+    inflections: dict[str, tuple[str, list[Ending]]] = {}  # per tag: its part of speech and endings
+    clitics: dict[str, str] = {}  # the lemmas of contracted verbs and adverbs
 
     def lemma(self, lower: str, tag: str) -> str:
-        if lower in _CLITICS and tag.startswith(("VB", "MD", "RB")):
-            return _CLITICS[lower]
-        if tag not in _INFLECTIONS or not self.senses:
+        if lower in self.clitics and tag.startswith(("VB", "MD", "RB")):
+            return self.clitics[lower]
+        if tag not in self.inflections or not self.senses:
             return lower
-        part, endings = _INFLECTIONS[tag]
+        part, endings = self.inflections[tag]
         if lower in self.irregular[part]:
             return self.irregular[part][lower]
         stems = [lower.removesuffix(old) + new for old, new in endings if lower.endswith(old)]
@@ -58,18 +46,9 @@ class Lexicon(msgspec.Struct):
 
     def is_common_word(self, lower: str) -> bool:
         """Whether a dictionary has the word as something other than a name."""
-        lemmas = {lower, *(self.lemma(lower, tag) for tag in _INFLECTIONS)}
+        lemmas = {lower, *(self.lemma(lower, tag) for tag in self.inflections)}
         return any(
             lemma in known and not (part == "n" and lemma in self.proper)
             for part, known in self.senses.items()
             for lemma in lemmas
         )
-
-
-@cache
-def lexicon(language: str = "en") -> Lexicon:
-    """The bundled lexicon; an empty one for any language but English."""
-    if language != "en":
-        return Lexicon()
-    packed = files("iobie_py").joinpath("data/lexicon.json.gz").read_bytes()
-    return msgspec.json.decode(gzip.decompress(packed), type=Lexicon)
