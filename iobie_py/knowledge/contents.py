@@ -11,6 +11,7 @@ from iobie_py.knowledge.loading.findings import Finding
 from iobie_py.knowledge.loading.graph import Graph
 from iobie_py.knowledge.loading.spelling import misspellings
 from iobie_py.knowledge.rules.definitions import Rule, RuleReader
+from iobie_py.knowledge.rules.negative_facts import NegativeFact, read_negative_facts
 from iobie_py.knowledge.schema.terms import Terms, read_terms
 
 
@@ -19,6 +20,7 @@ class Contents(Struct):
     rules: list[Rule]
     max_distances: dict[str, int]
     qualifies: list[tuple[str, str]]
+    negative_facts: list[NegativeFact]
     register: Register
     findings: list[Finding]
 
@@ -34,4 +36,5 @@ def _interpret(graph: Graph) -> Contents:
     rules, limits, qualifies = reader.rules(), reader.max_distances(), reader.qualifies()
     register = read_register(graph, terms, reader)
     findings = [*misspellings(graph), *reader.findings]
-    return Contents(terms, rules, limits, qualifies, register, findings)
+    negative = read_negative_facts(graph, terms, findings)
+    return Contents(terms, rules, limits, qualifies, negative, register, findings)

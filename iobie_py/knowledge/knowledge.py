@@ -19,6 +19,7 @@ from iobie_py.knowledge.rules.hits import Bound, ClassHits, MentionHits, SpanHit
 from iobie_py.knowledge.rules.patterns import Patterns
 from iobie_py.knowledge.rules.triggers import Triggers
 from iobie_py.knowledge.schema.schema import Schema
+from iobie_py.knowledge.schema.terms import WORDED_RULES
 from iobie_py.tables.tokens import TokenTable
 
 
@@ -68,7 +69,9 @@ class Knowledge:
         self.trained_qualifiers: Ints = np.array(
             list(map(labels.index, qualifier_labels)), np.int64
         )
-        ruled = {(rule.term,) for rule in contents.rules if rule.kind not in ("trigger", "never")}
+        ruled = {
+            (rule.term,) for rule in contents.rules if rule.kind not in (*WORDED_RULES, "never")
+        }
         self.schema = Schema(
             contents.terms,
             class_labels,
@@ -83,9 +86,11 @@ class Knowledge:
         self.qualifies = self._qualifies(contents.qualifies)
         is_qualifier, triggers = self.qualifies.sum(axis=1), self.bound("trigger")
         self._triggers = [bound for bound in triggers if not is_qualifier[bound.target]]
+        self._triggers += self.bound("template", "unless")
+        self.negative_facts = contents.negative_facts
         self.qualifier_triggers = [bound for bound in triggers if is_qualifier[bound.target]]
         self._axioms = Axioms(self.schema)
-        self.has_triggers = any(rule.kind == "trigger" for rule in contents.rules)
+        self.has_triggers = bool(self.bound("trigger", "template"))
         # For each class, and for the unknown one: the nearest that the model knows, or -1.
         self.trained_ancestors: Ints = np.array(
             [
@@ -110,7 +115,7 @@ class Knowledge:
         return [
             Bound(
                 index,
-                (properties if rule.kind == "trigger" else classes).id_of_iri[rule.term],
+                (properties if rule.kind in WORDED_RULES else classes).id_of_iri[rule.term],
                 rule,
             )
             for index, rule in enumerate(self.rules.stated)

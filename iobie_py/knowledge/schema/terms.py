@@ -24,7 +24,8 @@ DERIVED = -1
 BUILT_IN = (RDF, RDFS, OWL, XSD, SKOSXL, IOBIE)
 CONCEPT = SKOS + "Concept"
 CLASS_RULES = ("pattern", "precededBy", "followedBy", "never")
-PROPERTY_RULES = ("trigger", "maxDistance")
+WORDED_RULES = ("trigger", "template", "unless")
+PROPERTY_RULES = (*WORDED_RULES, "maxDistance")
 
 _ANYTHING = {OWL + "Thing", RDFS + "Resource"}
 _TRAITS = ("Object", "Datatype", "Functional", "InverseFunctional", "Symmetric", "Transitive")

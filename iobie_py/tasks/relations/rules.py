@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iobie_py.arrays import Flags, Floats, Ints, join
-from iobie_py.tables.edges import Edges, triples
+from iobie_py.tables.edges import Edges, Qualifiers, triples
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tables.pairs import Pairs
 from iobie_py.tasks.skip_mention import skip_pairs
@@ -48,6 +48,16 @@ def ballots(mentions: Mentions, entity: Ints, classes: Ints, scored: Edges) -> B
         np.append(hits.denied, doubted),
         np.append(hits.predicate, np.full(len(doubted), -1)),
     )
+
+
+def vetoed(mentions: Mentions, entity: Ints, edges: Edges) -> Flags:
+    """Which relations the ontology rules out."""
+    return np.zeros(len(edges.label), bool)
+
+
+def template_qualifiers(mentions: Mentions, entity: Ints, classes: Ints) -> Qualifiers:
+    """What fills the further slots of every template hit, denied or not."""
+    return Qualifiers.none()
 
 
 def _known_facts(mentions: Mentions, entity: Ints, scored: Edges) -> Edges:
