@@ -1,7 +1,8 @@
 """Documents to RDF."""
 
 from iobie_py.export.rdf import Syntax, syntax_of, to_graph, write_rdf
-from iobie_py.export.triples import Evidence, Terms
+from iobie_py.export.triples import Evidence
+from iobie_py.export.vocabulary import Terms
 
 __all__ = [
     "Evidence",

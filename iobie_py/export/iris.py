@@ -17,7 +17,7 @@ SHARED = "urn:iobie:entity:"
 LETTERS = "A-Za-z\xc0-\xd6\xd8-\xf6\xf8-\u02ff\u0370-\u037d\u037f-\u167f\u1681-\u1fff\u3041-\ud7ff"
 _WORD = re.compile(f"[{LETTERS}0-9]+")
 _UNSAFE = re.compile(f"[^{LETTERS}0-9_.~/-]+")
-_EVIDENCE_NAME = re.compile(r"offset_\d+_\d+|fact_\d+")
+_EVIDENCE_NAME = re.compile(r"offset_\d+_\d+|(fact|claim)_\d+(_\d+)?")
 _LONGEST_NAME = 60
 
 

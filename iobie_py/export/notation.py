@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from iobie_py.errors import OntologyError
 from iobie_py.export.iris import LETTERS, SHARED, is_iri
-from iobie_py.formats.namespaces import NAMESPACES
+from iobie_py.formats.namespaces import NAMESPACES, SCHEMA_ORG
 
 Description = tuple[str, list[tuple[str, str]]]
 """A subject with its predicates and objects, each already spelt."""
@@ -33,7 +33,7 @@ def usable_prefixes(prefixes: Mapping[str, str]) -> dict[str, str]:
     """Our prefixes, and those of the ontology that clash with none of them."""
     return (
         NAMESPACES
-        | {"entity": SHARED}
+        | {"entity": SHARED, "schema": SCHEMA_ORG[0]}
         | {
             prefix: str(namespace)
             for prefix, namespace in sorted(prefixes.items())

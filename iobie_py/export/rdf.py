@@ -12,7 +12,8 @@ from iobie_py.document import Document
 from iobie_py.errors import SettingsError
 from iobie_py.export.notation import NTriples, Turtle, usable_prefixes
 from iobie_py.export.rdfxml import write_rdfxml
-from iobie_py.export.triples import Evidence, Terms, serialised
+from iobie_py.export.triples import Evidence, serialised
+from iobie_py.export.vocabulary import Terms
 
 if TYPE_CHECKING:
     import rdflib

@@ -1,39 +1,21 @@
 """What the graph says about a document. Every syntax is written from these descriptions."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
-from typing import Literal, Protocol, get_args
+from collections.abc import Collection, Iterable, Iterator
+from typing import Literal, NamedTuple, get_args
 
-from iobie_py.document import Document, Entity
-from iobie_py.errors import CorpusError, SettingsError
+from msgspec.structs import replace
+
+from iobie_py.document import Document, Entity, Qualifier, Relation, Span
+from iobie_py.errors import SettingsError
 from iobie_py.export.entities import complete_entities, entity_id
-from iobie_py.export.identity import Nature, shared_names
-from iobie_py.export.iris import DocumentIris, LocalNames, is_iri
+from iobie_py.export.identity import shared_names
+from iobie_py.export.iris import DocumentIris, LocalNames
 from iobie_py.export.metadata import metadata
 from iobie_py.export.notation import Description, NTriples, string
-from iobie_py.formats.namespaces import NAMESPACES
+from iobie_py.export.vocabulary import Terms, Vocabulary
 from iobie_py.formats.pages import with_pages
-from iobie_py.knowledge.loading.iris import open_iri
 
 Evidence = Literal["none", "spans", "text"]
-
-# Identifiers such as MESH:D003920 have the syntax of an IRI without being one.
-_IRI_START = re.compile(r"[a-z][a-z0-9+.-]*://|(urn|tag|mailto|did|info):", re.IGNORECASE)
-_STRING_TYPES = NAMESPACES["xsd"] + "string", NAMESPACES["rdf"] + "langString"
-
-
-class Terms(Protocol):
-    """The ontology's IRIs for the labels that documents carry."""
-
-    @property
-    def prefixes(self) -> Mapping[str, str]: ...
-
-    def class_iri(self, label: str) -> str: ...
-
-    def property_iri(self, label: str) -> str: ...
-
-    def nature(self, label: str | None, /) -> Nature: ...
 
 
 def serialised(
@@ -48,42 +30,22 @@ def serialised(
     """The triples of one document after another."""
     if evidence not in get_args(Evidence):
         raise SettingsError(f"unknown evidence {evidence!r}", "use none, spans or text")
-    iris, vocabulary = DocumentIris(base), _Vocabulary(terms, notation)
+    iris, vocabulary = DocumentIris(base), Vocabulary(terms, notation)
     for document in documents:
         graph = _DocumentGraph(with_pages(document), iris, vocabulary, merge)
         yield notation.text(graph.descriptions(evidence, meta)).encode()
 
 
-class _Vocabulary:
-    """The ontology's terms, each spelt once."""
+class _Object(NamedTuple):
+    """A node or a literal. `unit` is that of an amount written as a literal, which has none."""
 
-    def __init__(self, terms: Terms, notation: NTriples) -> None:
-        self.notation = notation
-        self.class_term = cache(lambda label: notation.iri(terms.class_iri(label)))
-        self.property_term = cache(lambda label: notation.iri(terms.property_iri(label)))
-        self.open_term = cache(lambda pattern: notation.iri(open_iri(pattern)))
-        self.nature = cache(terms.nature)
-        self._namespaces = tuple(filter(None, terms.prefixes.values()))
-
-    def individual(self, link: str) -> str | None:
-        absolute = _IRI_START.match(link) or link.startswith(self._namespaces)
-        return self.notation.iri(link) if absolute and is_iri(link) else None
-
-    def literal(self, value: str, datatype: str | None) -> str:
-        if datatype and datatype.startswith("xsd:"):
-            datatype = NAMESPACES["xsd"] + datatype.removeprefix("xsd:")
-        if not datatype or datatype in _STRING_TYPES:
-            return string(value)
-        if not is_iri(datatype):
-            raise CorpusError(
-                f"the datatype {datatype!r} of {value!r} is no IRI", "write one such as xsd:date"
-            )
-        return f"{string(value)}^^{self.notation.iri(datatype)}"
+    term: str
+    unit: str | None = None
 
 
 class _DocumentGraph:
     def __init__(
-        self, document: Document, iris: DocumentIris, vocabulary: _Vocabulary, merge: bool
+        self, document: Document, iris: DocumentIris, vocabulary: Vocabulary, merge: bool
     ) -> None:
         document = document.with_anaphors()
         self.document, self.vocabulary, self.term = document, vocabulary, vocabulary.notation
@@ -93,33 +55,50 @@ class _DocumentGraph:
         self.names = LocalNames()
         self.entities: dict[str, Description] = {}
         self.literals: dict[str, str] = {}
-        subjects = {relation.subject for relation in document.relations}
-        entities = complete_entities(document)
+        self.amounts: dict[str, Entity] = {}
+        self.bare_values: set[str] = set()  # nodes of amounts and dates that no statement uses
+        relations = document.relations + document.claims
+        subjects = {relation.subject for relation in relations}
+        self.quoted = {q.span: q.object for r in relations for q in r.qualifiers if q.span}
+        words = {entity: document.text[slice(*span)] for span, entity in self.quoted.items()}
+        entities = [
+            replace(e, name=" ".join(words[e.id].split())) if not e.name and e.id in words else e
+            for e in complete_entities(document)
+        ]
         self.iris, self.merge = iris, merge
         self.shared = shared_names(document, entities, vocabulary.nature) if merge else {}
         for entity in entities:
             if entity.value is not None:
-                self.literals[entity.id] = vocabulary.literal(entity.value, entity.datatype)
-            if entity.value is None or entity.id in subjects:  # a literal cannot be a subject
+                self.literals[entity.id] = vocabulary.literal(entity)
+                if entity.unit:
+                    self.amounts[entity.id] = entity
+            # A literal can be no subject, and has no place for a unit.
+            if entity.value is None or entity.id in subjects or entity.unit:
                 self.entities[entity.id] = self._entity(entity)
+            is_value = entity.unit or vocabulary.nature(entity.type) == "value"
+            if is_value and not entity.link and entity.id not in subjects:
+                self.bare_values.add(entity.id)
 
     def descriptions(self, evidence: Evidence, meta: Collection[str]) -> Iterator[Description]:
         """The knowledge comes first, and the evidence for it after."""
+        document, with_evidence = self.document, evidence != "none"
         facts = [
-            (
-                relation.subject,
-                (self.vocabulary.open_term if relation.open else self.vocabulary.property_term)(
-                    relation.type
-                ),
-                self.literals.get(relation.object) or self.entities[relation.object][0],
-            )
-            for relation in self.document.relations
+            (r.subject, self._predicate(r), self._object(r.type, r.object).term)
+            for r in document.relations
         ]
         for subject, predicate, object in dict.fromkeys(facts):
             self.entities[subject][1].append((predicate, object))
-        yield from (description for description in self.entities.values() if description[1])
-        if evidence != "none":
-            yield from self._statements(facts)
+        statements = [
+            description
+            for kind, relations in (("fact", document.relations), ("claim", document.claims))
+            for index, relation in enumerate(relations)
+            for description in self._statement(relation, kind, index, with_evidence)
+        ]
+        for name, description in self.entities.items():
+            if description[1] and (with_evidence or name not in self.bare_values):
+                yield description
+        yield from statements
+        if with_evidence:
             yield from self._mentions()
         about = list(metadata(self.document.meta, meta, self.term))
         if evidence != "none" or about:
@@ -134,13 +113,16 @@ class _DocumentGraph:
             pairs.append((term["rdfs:label"], string(entity.name)))
         if entity.link and not individual:
             pairs.append((term["dcterms:identifier"], string(entity.link)))
-        if entity.id in self.literals:
+        if entity.id in self.amounts:
+            pairs += self.vocabulary.amount(entity.value or "", entity.unit or "")
+        elif entity.id in self.literals:
             pairs.append((term["rdf:value"], self.literals[entity.id]))
         names = [("id", entity.link)] if entity.link and self.merge else self.shared.get(entity.id)
         if names and not individual:
             individual, *others = (term.iri(self.iris.shared(name)) for name in names)
             pairs += [(term["owl:sameAs"], other) for other in others]
-        return individual or self._local(self.names.mint(entity.name or entity.id)), pairs
+        node = individual or self._local(self.names.mint(entity.name or entity.id))
+        return node, list(dict.fromkeys(pairs)) if entity.unit else pairs
 
     def _local(self, name: str) -> str:
         return f"{self.before}{name}{self.after}"
@@ -148,33 +130,83 @@ class _DocumentGraph:
     def _phrase(self, start: int, end: int) -> str:
         return f"{self.before}offset_{start}_{end}{self.after}"
 
-    def _statement(self, index: int) -> str:
-        return self._local(f"fact_{index + 1}")
+    def _predicate(self, relation: Relation) -> str:
+        vocabulary = self.vocabulary
+        return (vocabulary.open_term if relation.open else vocabulary.property_term)(relation.type)
 
-    def _statements(self, facts: list[tuple[str, str, str]]) -> Iterator[Description]:
+    def _object(self, label: str, entity: str) -> _Object:
+        """An amount is a node, except as the object of a datatype property."""
+        amount = self.amounts.get(entity)
+        if amount and self.vocabulary.takes_literal(label, amount.type):
+            return _Object(self.literals[entity], amount.unit)
+        if entity in self.literals and not amount:
+            return _Object(self.literals[entity])
+        self.bare_values.discard(entity)
+        return _Object(self.entities[entity][0])
+
+    def _statement(
+        self, relation: Relation, kind: str, index: int, with_evidence: bool
+    ) -> Iterator[Description]:
+        """Without evidence, there is a statement only where it says more than the triple."""
+        term, name = self.term, f"{kind}_{index + 1}"
+        object = self._object(relation.type, relation.object)
+        is_claim = kind == "claim"
+        if not (with_evidence or is_claim or relation.qualifiers or relation.status or object.unit):
+            return
+        pairs = [(term.is_a, term["rdf:Statement"])]
+        if is_claim:
+            pairs.append((term.is_a, term["iobie:Claim"]))
+        pairs += (
+            (term["rdf:subject"], self.entities[relation.subject][0]),
+            (term["rdf:predicate"], self._predicate(relation)),
+            (term["rdf:object"], object.term),
+        )
+        if object.unit:
+            pairs.append((term["iobie:unit"], string(object.unit)))
+        if relation.status:
+            pairs.append((term["iobie:status"], string(relation.status)))
+        details = []
+        for number, qualifier in enumerate(relation.qualifiers, start=1):
+            predicate = self.vocabulary.qualifier_term(qualifier.type)
+            value = self._object(qualifier.type, qualifier.object)
+            if (predicate, value.term) not in pairs:
+                pairs.append((predicate, value.term))
+            about = [(term["iobie:unit"], string(value.unit))] if value.unit else []
+            about += self._qualifier_evidence(qualifier) if with_evidence else []
+            if about:
+                node = self._local(f"{name}_{number}")
+                pairs.append((term["iobie:qualifier"], node))
+                which = [(term["iobie:property"], predicate), (term["rdf:value"], value.term)]
+                details.append((node, which + about))
+        pairs += self._evidence(relation) if with_evidence else self._inference(relation)
+        yield self._local(name), pairs
+        yield from details
+
+    def _confidence(self, confidence: float | None) -> list[tuple[str, str]]:
+        if confidence is None:
+            return []
+        return [(self.term["iobie:confidence"], self.term.bare(f"{confidence:.3f}", "xsd:decimal"))]
+
+    def _inference(self, relation: Relation) -> list[tuple[str, str]]:
+        if not relation.inferred:
+            return []
+        return [(self.term["iobie:inferred"], self.term.bare("true", "xsd:boolean"))]
+
+    def _evidence(self, relation: Relation) -> list[tuple[str, str]]:
         term, mentions = self.term, self.document.mentions
-        for index, (subject, predicate, object) in enumerate(facts):
-            relation = self.document.relations[index]
-            pairs = [
-                (term.is_a, term["rdf:Statement"]),
-                (term["rdf:subject"], self.entities[subject][0]),
-                (term["rdf:predicate"], predicate),
-                (term["rdf:object"], object),
-            ]
-            if relation.confidence is not None:
-                confidence = term.bare(f"{relation.confidence:.3f}", "xsd:decimal")
-                pairs.append((term["iobie:confidence"], confidence))
-            if relation.mentions:
-                first, second = (self._phrase(*mentions[i].span) for i in relation.mentions)
-                pairs += (
-                    (term["iobie:subjectMention"], first),
-                    (term["iobie:objectMention"], second),
-                )
-            if relation.inferred:
-                pairs.append((term["iobie:inferred"], term.bare("true", "xsd:boolean")))
-            pairs += [(term["iobie:premise"], self._statement(i)) for i in relation.premises or ()]
-            pairs.append((term["prov:wasDerivedFrom"], self.node))
-            yield self._statement(index), pairs
+        pairs = self._confidence(relation.confidence)
+        if relation.mentions:
+            first, second = (self._phrase(*mentions[i].span) for i in relation.mentions)
+            pairs += (term["iobie:subjectMention"], first), (term["iobie:objectMention"], second)
+        pairs += self._inference(relation)
+        for index in relation.premises or ():
+            pairs.append((term["iobie:premise"], self._local(f"fact_{index + 1}")))
+        return [*pairs, (term["prov:wasDerivedFrom"], self.node)]
+
+    def _qualifier_evidence(self, qualifier: Qualifier) -> list[tuple[str, str]]:
+        span = qualifier.span
+        words = [(self.term["iobie:mention"], self._phrase(*span))] if span else []
+        return self._confidence(qualifier.confidence) + words
 
     def _mentions(self) -> Iterator[Description]:
         # The hot loop of an export, so its terms are looked up beforehand.
@@ -210,6 +242,9 @@ class _DocumentGraph:
                 pairs.append((term["iobie:fragment"], self._phrase(*span)))
                 yield phrase(*span)
             yield node, pairs
+        if self.quoted:
+            written: set[Span] = {mention.span for mention in self.document.mentions}
+            yield from (phrase(*span) for span in self.quoted if span not in written)
 
     def _source(self, evidence: Evidence, about: list[tuple[str, str]]) -> Description:
         term, document = self.term, self.document

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from iobie_py.document import Document, Span
+from iobie_py.document import Document, Relation, Span
 from iobie_py.errors import CorpusError
 from iobie_py.formats.files import Input
 from iobie_py.formats.layers import evident_layers, judged_layers
@@ -18,6 +18,7 @@ MAX_NESTING = 100  # mentions over one character, and levels of `meta` and of ma
 MAX_FILE = 1_000_000_000  # characters or unpacked bytes that have to be parsed in one piece
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _OFFSETS = "count offsets in characters from 0, with the end exclusive and after the start"
 
 
@@ -171,6 +172,12 @@ def _check_entities(document: Document) -> None:
         if entity.id in seen:
             raise CorpusError(f"entity {entity.id!r} is listed twice", "list each entity once")
         seen.add(entity.id)
+        entity.unit = (entity.unit or "").strip() or None
+        if entity.unit and not NUMBER.fullmatch(entity.value or ""):
+            raise CorpusError(
+                f"entity {entity.id!r} has the unit {entity.unit!r} and the value {entity.value!r}",
+                'give an amount a plain number as its `value`, such as "2500000.5"',
+            )
 
 
 def _entity_ids(document: Document) -> set[str]:
@@ -180,7 +187,9 @@ def _entity_ids(document: Document) -> set[str]:
 
 def _name_singletons(document: Document) -> None:
     # An id that only a relation uses is a mistake, which a new entity must not hide.
-    taken = _entity_ids(document).union(*((r.subject, r.object) for r in document.relations))
+    relations = document.relations + document.claims + document.rejected_relations
+    taken = _entity_ids(document).union(*((r.subject, r.object) for r in relations))
+    taken |= {qualifier.object for relation in relations for qualifier in relation.qualifiers}
     free: Iterator[str] = (name for n in count(1) if (name := f"e{n}") not in taken)
     for mention in document.mentions:
         mention.entity = mention.entity or next(free)
@@ -188,31 +197,69 @@ def _name_singletons(document: Document) -> None:
 
 def _check_relations(document: Document) -> None:
     known = _entity_ids(document)
-    for number, relation in enumerate(document.relations + document.rejected_relations):
-        name = f"relation {number} ({relation.type})"
-        relation.type = relation.type.strip()
-        if not relation.type:
-            raise CorpusError(f"relation {number} has an empty type", "name the relation")
-        _check_confidence(relation.confidence, name)
-        _check_weight(relation.weight, name)
-        for span in relation.spans or ():
-            _check_span(span, f"a span of {name},", len(document.text))
-        arguments = relation.subject, relation.object
-        for entity in arguments:
-            if entity not in known:
-                raise CorpusError(
-                    f"{name} refers to the unknown entity {entity!r}",
-                    "use the `entity` of one of the document's mentions",
-                )
-        for index, entity in zip(relation.mentions or (), arguments, strict=False):
-            if not 0 <= index < len(document.mentions) or document.mentions[index].entity != entity:
-                raise CorpusError(
-                    f"{name} refers to mention {index}, which is no mention of {entity!r}",
-                    "give the subject's and then the object's place in `mentions`, from 0",
-                )
-        for index in relation.premises or ():
-            if index == number or not 0 <= index < len(document.relations):
-                raise CorpusError(
-                    f"{name} has the premise {index}, which is no other relation",
-                    "give the premises' places in `relations`, from 0",
-                )
+    for kind, relations in (
+        ("relation", document.relations),
+        ("claim", document.claims),
+        ("rejected relation", document.rejected_relations),
+    ):
+        for number, relation in enumerate(relations):
+            relation.type = relation.type.strip()
+            if not relation.type:
+                raise CorpusError(f"{kind} {number} has an empty type", "name the relation")
+            name = f"{kind} {number} ({relation.type})"
+            _check_status(relation, name, kind)
+            _check_relation(relation, name, document, known)
+            _check_qualifiers(relation, name, document, known)
+
+
+def _check_status(relation: Relation, name: str, kind: str) -> None:
+    is_claim = relation.status in ("planned", "alleged")
+    if kind == "claim" and not is_claim:
+        raise CorpusError(
+            f"{name} is neither planned nor alleged",
+            'give it the `status` "planned" or "alleged", or move it to `relations`',
+        )
+    if kind == "relation" and is_claim:
+        raise CorpusError(f"{name} is only {relation.status}", "move it to `claims`")
+
+
+def _check_known(entity: str, name: str, known: set[str]) -> None:
+    if entity not in known:
+        raise CorpusError(
+            f"{name} refers to the unknown entity {entity!r}",
+            "use the `entity` of one of the document's mentions, or list it in `entities`",
+        )
+
+
+def _check_relation(relation: Relation, name: str, document: Document, known: set[str]) -> None:
+    _check_confidence(relation.confidence, name)
+    _check_weight(relation.weight, name)
+    for span in relation.spans or ():
+        _check_span(span, f"a span of {name},", len(document.text))
+    arguments = relation.subject, relation.object
+    for entity in arguments:
+        _check_known(entity, name, known)
+    for index, entity in zip(relation.mentions or (), arguments, strict=False):
+        if not 0 <= index < len(document.mentions) or document.mentions[index].entity != entity:
+            raise CorpusError(
+                f"{name} refers to mention {index}, which is no mention of {entity!r}",
+                "give the subject's and then the object's place in `mentions`, from 0",
+            )
+    for index in relation.premises or ():
+        if not 0 <= index < len(document.relations) or document.relations[index] is relation:
+            raise CorpusError(
+                f"{name} has the premise {index}, which is no other relation",
+                "give the premises' places in `relations`, from 0",
+            )
+
+
+def _check_qualifiers(relation: Relation, name: str, document: Document, known: set[str]) -> None:
+    for qualifier in relation.qualifiers:
+        qualifier.type = qualifier.type.strip()
+        if not qualifier.type:
+            raise CorpusError(f"{name} has a qualifier with an empty type", "name the qualifier")
+        own = f"the qualifier {qualifier.type} of {name}"
+        _check_known(qualifier.object, own, known)
+        _check_confidence(qualifier.confidence, own)
+        if qualifier.span:
+            _check_span(qualifier.span, f"{own},", len(document.text))

@@ -1,4 +1,4 @@
-"""Documents without the mentions and relations of some types."""
+"""Documents without the mentions, relations and qualifiers of some types."""
 
 from collections.abc import Collection, Sequence
 
@@ -9,10 +9,11 @@ from iobie_py.errors import SettingsError
 
 
 def types_in(document: Document) -> set[str]:
-    """Those of its mentions, entities and relations."""
+    """Those of its mentions, entities, relations, claims and qualifiers."""
     found = {mention.type for mention in document.mentions}
     found |= {entity.type for entity in document.entities}
-    found |= {relation.type for relation in document.relations}
+    for relation in document.relations + document.claims:
+        found |= {relation.type, *(qualifier.type for qualifier in relation.qualifiers)}
     return {type for type in found if type}
 
 
@@ -27,7 +28,9 @@ def check_dropped(dropped: Sequence[str], occurring: Collection[str]) -> None:
 
 
 def without_types(document: Document, types: Collection[str]) -> Document:
-    """An entity that has no other type goes too, with its untyped mentions and its relations."""
+    """An entity that has no other type goes too, with its untyped mentions and its relations.
+    Where it only qualifies a relation, that stays without the qualifier.
+    """
     typed = [(m.entity, m.type) for m in document.mentions if m.type]
     gone = {entity for entity, type in typed if type in types}
     gone |= {entity.id for entity in document.entities if entity.type in types}
@@ -56,12 +59,18 @@ def without_types(document: Document, types: Collection[str]) -> Document:
             del relations[row]
     relation_rows = {old: new for new, old in enumerate(relations)}
 
+    def founded(relation: Relation) -> bool:
+        return stays(relation) and all(row in relations for row in relation.premises or ())
+
     def renumbered(relation: Relation) -> Relation:
         pair = relation.mentions
         return replace(
             relation,
             mentions=pair and (mention_rows[pair[0]], mention_rows[pair[1]]),
             premises=relation.premises and [relation_rows[row] for row in relation.premises],
+            qualifiers=[
+                q for q in relation.qualifiers if q.type not in types and q.object not in gone
+            ],
         )
 
     copy = replace(
@@ -73,9 +82,10 @@ def without_types(document: Document, types: Collection[str]) -> Document:
             if entity.id not in gone
         ],
         relations=list(map(renumbered, relations.values())),
+        claims=[renumbered(claim) for claim in document.claims if founded(claim)],
         judged=document.judged and [r for r in document.judged if gone.isdisjoint(r.pair or ())],
         rejected_mentions=[m for m in document.rejected_mentions if m.type not in types],
-        rejected_relations=[renumbered(r) for r in document.rejected_relations if stays(r)],
+        rejected_relations=[renumbered(r) for r in document.rejected_relations if founded(r)],
     )
     copy.origin = document.origin
     return copy

@@ -16,7 +16,7 @@ def evident_layers(documents: Iterable[Document]) -> list[Layer]:
             found.add("mentions")
         if len(set(chained)) < len(chained):
             found.add("coreference")
-        if document.relations:
+        if document.relations or document.claims:
             found.add("relations")
         if any(entity.link for entity in document.entities):
             found.add("links")

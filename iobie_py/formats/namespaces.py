@@ -11,3 +11,7 @@ NAMESPACES = {
     "itsrdf": "http://www.w3.org/2005/11/its/rdf#",
     "iobie": "urn:iobie:vocab:",
 }
+
+SCHEMA_ORG = "https://schema.org/", "http://schema.org/"
+"""For amounts. An ontology may give the prefix `schema` to either."""
+BUILT_IN_QUALIFIERS = "time", "start", "end"

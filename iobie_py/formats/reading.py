@@ -13,6 +13,7 @@ from iobie_py.errors import CorpusError, SettingsError
 from iobie_py.formats.checks import checked
 from iobie_py.formats.dropping import check_dropped, types_in, without_types
 from iobie_py.formats.files import STDIN, File, Input, find_files, kind
+from iobie_py.formats.jsonl import confirm_short_forms
 from iobie_py.formats.layers import share_layers
 from iobie_py.formats.naming import identities, located
 from iobie_py.formats.readers.standoff import folded
@@ -31,16 +32,24 @@ def read(
     text_column: str | None = None,
     drop: str | Sequence[str] = (),
     on_error: Callable[[CorpusError], object] | None = None,
+    partial: bool = False,
 ) -> Iterator[Document]:
     """Read files, folders and "-" (standard input), one document at a time.
 
     `format` is one of `FORMATS`; without it, each file's extension and content decide.
     `coreference` names the relations that mean "the same entity", and `text_column` the column or
     field that holds the text. `drop` names types of mentions and relations to leave out. With
-    `on_error`, a bad document goes to it and reading continues.
+    `on_error`, a bad document goes to it and reading continues. With `partial`, what an annotated
+    document does not mark may still be true, unless its own `judged` says otherwise.
     """
     reader = Reader(
-        format, encoding, several(coreference), text_column, on_error=on_error, drop=several(drop)
+        format,
+        encoding,
+        several(coreference),
+        text_column,
+        on_error=on_error,
+        drop=several(drop),
+        partial=partial,
     )
     return reader.read(*inputs)
 
@@ -61,6 +70,7 @@ class Reader(Settings):
     """
 
     drop: Sequence[str] = ()
+    partial: bool = field(default=False, kw_only=True)
     types: set[str] = field(default_factory=set, init=False)  # met so far, where any are dropped
 
     def read(
@@ -83,10 +93,13 @@ class Reader(Settings):
             for path, name in identities(f.path for f in files if _is_stored(f.path)).items()
         }
         self._seen = {} if seen is None else seen
+        self._short_forms = Counter[str]()
         total = raw = 0
         for _, corpus in groupby(files, lambda file: file.folder or file.path.parent):
             for document in self._corpus(corpus):
                 total, raw = total + 1, raw + (not document.layers)
+                if self.partial and document.layers and document.judged is None:
+                    document.judged = []
                 if self.drop:
                     self.types |= types_in(document)
                 yield without_types(document, self.drop) if self.drop else document
@@ -112,6 +125,7 @@ class Reader(Settings):
                     held.append(document)
                 else:
                     yield document
+            self._short_forms += confirm_short_forms([document for _, document in undecided])
             if any(document.layers for _, document in undecided):  # else nobody annotated it
                 whole_corpus = file.folder is None and len(undecided) > 1
                 for scheme, document in undecided:
@@ -163,6 +177,8 @@ class Reader(Settings):
             logger.warning("note: skipped: %s", skipped)
         if self.annotations and (unused := listed(self.unused)):
             logger.warning("note: not used: %s", unused)
+        if short_forms := listed(self._short_forms):
+            logger.warning("note: `meta.judged` was read as: %s", short_forms)
 
     def _check_coreference(self) -> None:
         known = set(map(folded, self.relation_types))

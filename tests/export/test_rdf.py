@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 from rdflib import RDF, RDFS, Graph, Literal, Namespace, URIRef
 
-from iobie_py.document import Document, Entity, Mention, Relation
+from iobie_py.document import Document, Entity, Mention, Qualifier, Relation
 from iobie_py.errors import CorpusError, OntologyError, OutputError, SettingsError
 from iobie_py.export import syntax_of, to_graph, write_rdf
 from iobie_py.export.notation import NAMESPACES
@@ -32,6 +32,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 
 class Terms:
     def __init__(self, **prefixes):
+        self.class_ids = self.property_ids = {}
         self.prefixes = prefixes or {"ex": str(EX)}
 
     def class_iri(self, label):
@@ -40,7 +41,7 @@ class Terms:
     property_iri = class_iri
 
     def nature(self, label):
-        return "value"  # so that nothing is merged between documents
+        return "value" if label else "thing"  # so that nothing is merged between documents
 
 
 STORY = Document(
@@ -66,6 +67,15 @@ EVERYTHING = replace(
         *STORY.relations,
         Relation("employs", "b", "a", inferred=True, premises=[0]),
         Relation("joinedIn", "a", "c", (1, 3)),
+    ],
+    claims=[
+        Relation(
+            "owns",
+            "a",
+            "b",
+            status="planned",
+            qualifiers=[Qualifier(type, "c", (31, 35)) for type in ("time", "start", "end")],
+        )
     ],
 )
 
@@ -135,6 +145,7 @@ def test_the_evidence_vocabulary_defines_exactly_the_terms_in_use():
         for term in to_graph([EVERYTHING], Terms(), meta=["desk"]).predicates()
         if term in IOBIE
     }
+    used |= {IOBIE.Claim, IOBIE.unit}  # a class, and a term that needs a datatype property
     used |= {URIRef(note.value) for note in NOTES}  # only in stores
     assert used == {term for term in vocabulary.subjects() if term in IOBIE}
 
