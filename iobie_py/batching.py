@@ -7,7 +7,8 @@ from itertools import chain, count
 from iobie_py.document import Document
 from iobie_py.errors import CorpusError
 from iobie_py.formats import checked
-from iobie_py.preprocess.language import foreign_language
+from iobie_py.lang import language_of
+from iobie_py.preprocess.language_check import foreign_language
 
 _BATCH_CHARACTERS = 200_000
 
@@ -48,9 +49,10 @@ def batches(documents: Iterable[str | Document], language: str) -> Iterator[list
 
 
 def check_language(document: Document, language: str) -> None:
-    if language == "en" and (found := foreign_language(document.text)):
+    expected = language_of(language)
+    if found := foreign_language(document.text, expected):
         raise CorpusError(
-            f"the document {document.id!r} is not in English (it may be {found!r})",
+            f"the document {document.id!r} is not in {expected.name} (it may be {found!r})",
             f"translate it, or use a model trained with --lang {found}",
         )
 

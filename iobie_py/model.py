@@ -152,7 +152,7 @@ class Model:
         return self._in_batches(Pipeline.extract_open, documents, options, jobs)
 
     def pattern_miner(self) -> PatternMiner:
-        return PatternMiner(self.knowledge, self.config.features.open)
+        return PatternMiner(self.knowledge, self.config.features.open, self.config.language)
 
     def _in_batches(
         self,

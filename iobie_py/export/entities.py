@@ -5,19 +5,14 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from iobie_py.document import Document, Entity, Mention
-
-PRONOUNS = frozenset(
-    """i me my mine myself you your yours yourself he him his himself she her hers herself it its
-    itself we us our ours ourselves they them their theirs themselves this that these those who
-    which""".split()  # noqa: SIM905
-)
+from iobie_py.lang import DEFAULT_LANGUAGE, Language, language_of
 
 
 def entity_id(mention: Mention) -> str:
     return mention.entity or f"@{mention.start}-{mention.end}"
 
 
-def complete_entities(document: Document) -> list[Entity]:
+def complete_entities(document: Document, code: str = DEFAULT_LANGUAGE) -> list[Entity]:
     """Every entity, with the name and the type that its mentions give it where it has none."""
     chains: dict[str, list[Mention]] = defaultdict(list)
     for mention in document.mentions:
@@ -29,19 +24,20 @@ def complete_entities(document: Document) -> list[Entity]:
         if name in chains and not (entity.name and entity.type):
             entity = replace(
                 entity,
-                name=entity.name or _best_name(document.text, chains[name]),
+                name=entity.name or _best_name(document.text, chains[name], language_of(code)),
                 type=entity.type or _voted_type(chains[name]),
             )
         entities.append(entity)
     return entities
 
 
-def _best_name(text: str, mentions: list[Mention]) -> str:
+def _best_name(text: str, mentions: list[Mention], language: Language) -> str:
     """The first proper name, else the first description, else the first pronoun."""
 
     def rank(words: list[str]) -> tuple[bool, bool]:
         phrase = " ".join(words)
-        is_pronoun = phrase[:1].lower() + phrase[1:] in PRONOUNS  # "US" and "WHO" are names
+        # Only the first letter is lowered, because "US" and "WHO" are names.
+        is_pronoun = language.reference.is_pronoun(phrase[:1].lower() + phrase[1:])
         return is_pronoun, not (words and words[-1][0].isupper())
 
     return " ".join(min((text[m.start : m.end].split() for m in mentions), key=rank))

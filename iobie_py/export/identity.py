@@ -7,53 +7,55 @@ order of documents or on how they are split between runs, and no IRI changes as 
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from importlib.resources import files
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from iobie_py.document import Document, Entity, Mention
-from iobie_py.export.entities import PRONOUNS, entity_id
-from iobie_py.lang import language_of
+from iobie_py.export.entities import entity_id
+from iobie_py.lang import DEFAULT_LANGUAGE, Language, language_of
 
 Nature = Literal["person", "value", "thing"]
 Name = tuple[str, ...]  # the segments of an IRI
 
-_ARTICLE = re.compile(r"^the ", re.IGNORECASE)
-_TITLE = re.compile(r"^(?:(?:Mr|Mrs|Ms|Miss|Dr|Prof|Professor|Sir|Dame)\.? )+")
 _WORD = re.compile(r"[^\W_]+")
-_REGNAL = re.compile(r"[IVX]+|Jr\.?|Sr\.?")
+_REGNAL = re.compile(r"[IVX]+")
 _FULL_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _LONGEST = 8  # words
 
 
-@cache
-def _common_surnames() -> frozenset[str]:
-    listed = files("iobie_py").joinpath("data/surnames.txt").read_text("utf-8")
-    return frozenset(w for line in listed.splitlines() if line[:1] != "#" for w in line.split())
+def _any_of(words: Iterable[str]) -> str:
+    """A regular expression, which matches nothing if there are no words."""
+    return f"(?:{'|'.join(map(re.escape, words)) or '(?!)'})"
 
 
 @lru_cache(maxsize=1 << 16)
-def _judged(name: str, nature: Nature) -> tuple[str, Literal["no", "common", "unless the", "yes"]]:
+def _judged(
+    name: str, nature: Nature, language: Language
+) -> tuple[str, Literal["no", "common", "unless the", "yes"]]:
     """A name's plain form, and whether it is enough to tell its bearer from all others."""
-    name = _ARTICLE.sub("", unicodedata.normalize("NFC", name).replace("’", "'"))
-    name = _TITLE.sub("", name) if nature == "person" else name
-    words, known = name.split(), language_of("en").lexicon
-    if nature == "value" or not 0 < len(words) <= _LONGEST or name.lower() in PRONOUNS:
+    names, reference = language.names, language.reference
+    name = unicodedata.normalize("NFC", name).replace("’", "'")
+    name = re.sub(rf"(?i)^{_any_of(reference.definite_articles)} ", "", name)
+    if nature == "person":
+        name = re.sub(rf"^(?:{_any_of(names.titles)}\.? )+", "", name)
+    words, known = name.split(), language.lexicon
+    if nature == "value" or not 0 < len(words) <= _LONGEST or reference.is_pronoun(name.lower()):
         return name, "no"
     capitalised = words[0][0].isupper() and not words[-1][0].islower()
     ordinary = [
         known.is_common_word(w.lower()) or (len(w) < 3 and w.islower()) for w in _WORD.findall(name)
     ]
     if nature == "person":
-        words = [word for word in words if not _REGNAL.fullmatch(word)]
+        generations = [word.title() + stop for word in names.generations for stop in ("", ".")]
+        words = [word for word in words if not (_REGNAL.fullmatch(word) or word in generations)]
         if len(words) < 2 or not capitalised or len(words[0].rstrip(".")) < 2:
             return name, "no"
         plain = unicodedata.normalize("NFKD", f"{words[0]} {words[-1]}").encode("ascii", "ignore")
         first, _, last = plain.decode().lower().partition(" ")
         # Some names put the family first; titles such as "King" are common words.
-        family_first = first in _common_surnames() and words[0] not in known.genders
-        return name, "common" if last in _common_surnames() or family_first else "yes"
+        family_first = first in names.common_surnames() and words[0] not in known.genders
+        return name, "common" if last in names.common_surnames() or family_first else "yes"
     if not any(map(str.isalpha, name)) or len(name) < 3 or (len(words) > 1 and not capitalised):
         return name, "no"
     if not all(ordinary):
@@ -63,12 +65,16 @@ def _judged(name: str, nature: Nature) -> tuple[str, Literal["no", "common", "un
 
 
 def shared_names(
-    document: Document, entities: list[Entity], nature_of: Callable[[str | None], Nature]
+    document: Document,
+    entities: list[Entity],
+    nature_of: Callable[[str | None], Nature],
+    code: str = DEFAULT_LANGUAGE,
 ) -> dict[str, list[Name]]:
     """For each entity that has any, the names under which other documents may know it."""
     chains: dict[str, list[Mention]] = defaultdict(list)
     for mention in document.mentions:
         chains[entity_id(mention)].append(mention)
+    language = language_of(code)
     by_id = {entity.id: entity for entity in entities}
     starting = {mention.start: by_id[entity_id(mention)] for mention in document.mentions}
     found: dict[str, list[Name]] = {}
@@ -77,13 +83,17 @@ def shared_names(
         if entity.link or entity.value is not None or not (entity.name and entity.type):
             continue
         nature, own = nature_of(entity.type), chains[entity.id]
-        name, verdict = _judged(entity.name, nature)
+        name, verdict = _judged(entity.name, nature, language)
         if verdict == "common":
             common[entity.id] = entity.type, name
         elif verdict == "yes" or (
-            verdict == "unless the" and not _has_article(document, own, name)
+            verdict == "unless the" and not _has_article(document, own, name, language)
         ):
-            regions = _regions(document, entity, own, starting) if nature == "thing" else iter(())
+            regions = (
+                _regions(document, entity, own, starting, language)
+                if nature == "thing"
+                else iter(())
+            )
             found[entity.id] = [(entity.type, ", ".join([name, *sorted(regions)[:1]]))]
     for relation in document.relations:
         one, other = found.get(relation.subject), found.get(relation.object)
@@ -94,21 +104,30 @@ def shared_names(
     return found
 
 
-def _has_article(document: Document, mentions: list[Mention], name: str) -> bool:
+def _has_article(
+    document: Document, mentions: list[Mention], name: str, language: Language
+) -> bool:
     """ "The Senate" is a different one in each country."""
-    around = (document.text[max(m.start - 4, 0) : m.end].lower() for m in mentions)
-    return any(text.endswith(f"the {name.lower()}") for text in around)
+    phrases = tuple(f"{article} {name.lower()}" for article in language.reference.definite_articles)
+    return any(
+        document.text[max(m.start - 8, 0) : m.end].lower().endswith(phrases) for m in mentions
+    )
 
 
 def _regions(
-    document: Document, entity: Entity, mentions: list[Mention], starting: dict[int, Entity]
+    document: Document,
+    entity: Entity,
+    mentions: list[Mention],
+    starting: dict[int, Entity],
+    language: Language,
 ) -> Iterator[str]:
     """The "Texas" of "Paris, Texas". A linked one is a country, and a list goes on after it."""
+    conjunction = _any_of([*language.phrases.additive, *language.phrases.alternative])
     for mention in mentions:
         after = starting.get(mention.end + 2)
         if after and after.name and after.type == entity.type and not after.link:
             rest = document.text[mention.end : mention.end + len(after.name) + 8]
-            if rest.startswith(f", {after.name}") and not re.search(r",? (and|or)\b", rest):
+            if rest.startswith(f", {after.name}") and not re.search(rf" {conjunction}\b", rest):
                 yield after.name
 
 

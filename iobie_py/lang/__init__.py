@@ -2,16 +2,23 @@
 
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
+from pkgutil import iter_modules
 
 from iobie_py.lang.language import Language
 
-__all__ = ["Language", "language_of"]
+__all__ = ["DEFAULT_LANGUAGE", "Language", "language_of", "languages"]
+
+DEFAULT_LANGUAGE = "en"  # of the bundled model, and of text whose language is not stated
+
+
+@cache
+def languages() -> tuple[Language, ...]:
+    """Those that have a folder."""
+    folders = (module.name for module in iter_modules(__path__) if module.ispkg)
+    return tuple(import_module(f"{__name__}.{folder}").LANGUAGE for folder in folders)
 
 
 @cache
 def language_of(code: str) -> Language:
     """A language without a folder has only what holds in any."""
-    name = f"{__name__}.{code}"
-    known = len(code) <= 3 and code.isalpha() and find_spec(name)
-    return import_module(name).LANGUAGE if known else Language(code)
+    return next((known for known in languages() if known.code == code), None) or Language(code)

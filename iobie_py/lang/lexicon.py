@@ -1,5 +1,7 @@
 """What is known of single words: inflection, senses, first names and word clusters."""
 
+from functools import cache
+
 import msgspec
 
 Ending = tuple[str, str]  # of an inflected form, and of its lemma
@@ -52,3 +54,11 @@ class Lexicon(msgspec.Struct, omit_defaults=True):
             for part, known in self.senses.items()
             for lemma in lemmas
         )
+
+
+@cache
+def stop_words(code: str) -> frozenset[str]:
+    """spaCy's list for the language."""
+    from spacy.util import get_lang_class  # slow to import, and file formats need none of it
+
+    return frozenset(get_lang_class(code).Defaults.stop_words)

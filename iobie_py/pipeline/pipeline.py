@@ -139,7 +139,7 @@ def linker_of(config: ModelConfig, knowledge: Knowledge) -> Linker:
     if any(weight is None for _, weight, _ in knowledge.individuals.register.styles):
         catalogues.append(Catalogue.of_ontology(knowledge))
     if config.concepts:
-        catalogues.append(Catalogue.of_corpus(config.concepts, knowledge.schema))
+        catalogues.append(Catalogue.of_corpus(config.concepts, knowledge.schema, config.language))
     weights = default_weights() | config.link_weights
     return Linker(lambda _: catalogues, weights, config.features.open)
 

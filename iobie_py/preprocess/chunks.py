@@ -9,25 +9,18 @@ from iobie_py.arrays import Keys
 from iobie_py.tables.keys import keys
 from iobie_py.tables.tokens import TokenTable
 
-_GRAMMAR = r"""
-NP: {<PDT>?<DT|PRP\$>?<CD|JJ.*|NN.*|HYPH>*<NN.*|CD>}
-    {<PRP>}
-VP: {<MD>?<RB>*<VB.*>+<RP>?}
-PP: {<IN|TO>}
-"""
-
 
 @cache
-def _chunker() -> Any:
+def _chunker(grammar: str) -> Any:
     from nltk import RegexpParser  # takes a second, so only feature sets with chunks pay for it
 
-    return RegexpParser(_GRAMMAR)
+    return RegexpParser(grammar)
 
 
 @lru_cache(maxsize=1 << 12)
-def noun_chunks(tags: tuple[str, ...]) -> list[tuple[int, int]]:
+def noun_chunks(tags: tuple[str, ...], grammar: str) -> list[tuple[int, int]]:
     """The start and end of each noun phrase in a run of tags."""
-    tree = _chunker().parse(list(enumerate(tags)))
+    tree = _chunker(grammar).parse(list(enumerate(tags)))
     return [(part[0][0], part[-1][0] + 1) for part in tree.subtrees() if part.label() == "NP"]
 
 
@@ -37,5 +30,6 @@ def chunk_tags(tokens: TokenTable) -> Keys:
 
     tagged = [("", lexeme.tag or "X") for lexeme in tokens.lexemes]
     sentences = np.split(tokens.lexeme, np.flatnonzero(tokens.opens_sentence)[1:])
-    trees = (_chunker().parse([tagged[i] for i in words]) for words in sentences if len(words))
+    chunker = _chunker(tokens.lang.parsing.chunk_grammar)
+    trees = (chunker.parse([tagged[i] for i in words]) for words in sentences if len(words))
     return keys(*(chunk for tree in trees for _, _, chunk in tree2conlltags(tree)))

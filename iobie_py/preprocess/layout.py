@@ -4,10 +4,9 @@ A line break is either the writer's, which no sentence crosses, or comes from ha
 """
 
 import re
-from collections.abc import Set
 from itertools import pairwise
 
-from iobie_py.preprocess.headlines import is_present_verb
+from iobie_py.lang import Language
 
 BREAK = "\u2029"
 
@@ -21,22 +20,19 @@ _NUMBERED = re.compile(r"\s*(?:\d{1,2}[.)]|\(?[a-z\d]\))\s")
 _FIELD = re.compile(r"[A-Z][\w-]*(?: [\w-]+){0,2}:\s")
 _SENTENCE_END = re.compile(r"""[.!?…。؟।]["'”’)\]]*(?:\[\w+\])*$""")
 _FULL_STOP = re.compile(r"""[^\W_]{2}["'”’)]?[.!?]["'”’)]?(?:\s|$)""")
-_UNFINISHED = re.compile(r"(?:[,&(]|\w[-–—]|['’]s|\b(?:Mrs?|Ms|Dr|Prof|St|[A-Z])\.)$")
-# Headlines leave out auxiliaries and pronouns, and seldom end in a past tense.
-_PROSE = re.compile(r"\b(?:was|were|had|has|have|been|[Ss]?[Hh]e|who|which)\b|\b[a-z]+ed$")
-_CLAUSE = re.compile(r"(?:[A-Z]\S* )+(?:is|are|was|were|has|have|had|will|said|[a-z]+ed)\b")
-_LEGAL_FORM = re.compile(r"(?i)(?:ltd|inc|corp|llc|plc|gmbh|jr|sr)\b")
+_UNFINISHED = re.compile(r"(?:[,&(]|\w[-–—]|\b[A-Z]\.)$")
+_FIRST_WORD, _ABBREVIATION = re.compile(r"\w*"), re.compile(r"\b(\w+)\.$")
 _WIDEST = 160  # characters; longer lines were not wrapped
 _RAGGED = 0.8  # of the longest line, which a full line reaches in a proportional font
 _WIDE = 45
 _LONGEST_ENTRY = 3  # words
 
 
-def with_breaks(text: str, stop_words: Set[str]) -> str:
+def with_breaks(text: str, language: Language) -> str:
     """The text at the same length, with `BREAK` for the writer's line breaks, bullets and rules."""
     parts = _PARAGRAPH.split(_RULE.sub(_as_break, text))
     parts[1::2] = [BREAK * len(gap) for gap in parts[1::2]]
-    parts[::2] = [_paragraph(part, stop_words) for part in parts[::2]]
+    parts[::2] = [_paragraph(part, language) for part in parts[::2]]
     return "".join(parts)
 
 
@@ -44,11 +40,11 @@ def _as_break(match: re.Match[str]) -> str:
     return BREAK * len(match[0])
 
 
-def _paragraph(text: str, stop_words: Set[str]) -> str:
+def _paragraph(text: str, language: Language) -> str:
     found = [line for line in _LINE.finditer(text) if line[0].strip()]
     lines = [line[0] for line in found]
     parts, reached = list[str](), 0
-    for line, opens in zip(found, _openings(lines, stop_words), strict=False):
+    for line, opens in zip(found, _openings(lines, language), strict=False):
         gap, words = text[reached : line.start()], _CELL_EDGE.sub(_cell_edge, line[0])
         if opens and (bullet := _BULLET.match(words)):
             words = _as_break(bullet) + words[bullet.end() :]
@@ -67,7 +63,7 @@ def _cell_edge(match: re.Match[str]) -> str:
     return _as_break(match)
 
 
-def _openings(lines: list[str], stop_words: Set[str]) -> list[bool]:
+def _openings(lines: list[str], language: Language) -> list[bool]:
     """For each line of a paragraph, whether it opens a block, and does not continue the last."""
     if len(lines) < 2:
         return [True]
@@ -75,7 +71,7 @@ def _openings(lines: list[str], stop_words: Set[str]) -> list[bool]:
     marked = [bool(_BULLET.match(line) or _NUMBERED.match(line)) for line in lines]
     rows = [bool(_CELL_EDGE.search(line)) for line in lines]
     ends = [n for n, line in enumerate(lines) if _SENTENCE_END.search(line.rstrip()[-40:])]
-    if not ends and len(lines) > 2 and all(_is_entry(line, stop_words) for line in lines):
+    if not ends and len(lines) > 2 and all(_is_entry(line, language) for line in lines):
         return [True] * len(lines)
     last_end = max([-1, *ends, *(n for n, line in enumerate(lines) if _FULL_STOP.search(line))])
     items, opens = sum(marked), [True]
@@ -87,59 +83,64 @@ def _openings(lines: list[str], stop_words: Set[str]) -> list[bool]:
             rows[number - 1] and rows[number]
         ):
             opens.append(True)
-        elif _runs_on(line, following, stop_words):
+        elif _runs_on(line, following, language):
             opens.append(False)
-        elif _SENTENCE_END.search(line[-40:]) and not _is_title(line, stop_words):
+        elif _SENTENCE_END.search(line[-40:]) and not _is_title(line, language):
             opens.append(not full)
-        elif _opens_sentence(following, stop_words) or all(map(_FIELD.match, (line, following))):
+        elif _opens_sentence(following, language) or all(map(_FIELD.match, (line, following))):
             opens.append(True)
         elif not opens[-1] or _FULL_STOP.search(line[:-1]):  # a sentence is under way
             opens.append(2 * room < width)
         else:
-            opens.append(number > last_end or _is_heading(line, following, full, stop_words))
+            opens.append(number > last_end or _is_heading(line, following, full, language))
     return opens
 
 
-def _is_entry(line: str, stop_words: Set[str]) -> bool:
+def _is_entry(line: str, language: Language) -> bool:
     words = line.split()
-    return len(words) <= _LONGEST_ENTRY and stop_words.isdisjoint((words[0], words[-1]))
+    return len(words) <= _LONGEST_ENTRY and language.stop_words.isdisjoint((words[0], words[-1]))
 
 
-def _runs_on(line: str, following: str, stop_words: Set[str]) -> bool:
+def _runs_on(line: str, following: str, language: Language) -> bool:
     lower_case = following.split(None, 1)[0].lstrip("(\"'“‘")
+    names, abbreviation = language.names, _ABBREVIATION.search(line[-12:])
+    suffix = _FIRST_WORD.findall(following[:12])[0].lower()
     return (
         (lower_case[:1].islower() and lower_case.islower())
-        or bool(_LEGAL_FORM.match(following))
-        or line.rsplit(None, 1)[-1] in stop_words
+        or suffix in (*names.legal_forms, *names.generations)
+        or line.rsplit(None, 1)[-1] in language.stop_words
         or bool(_UNFINISHED.search(line[-6:]))
+        or line.endswith(names.possessives)
+        or bool(abbreviation and abbreviation[1] in names.abbreviations)
     )
 
 
-def _opens_sentence(line: str, stop_words: Set[str]) -> bool:
+def _opens_sentence(line: str, language: Language) -> bool:
     """Whether a function word has a capital that no name explains."""
     first, second, *_ = *line.split(None, 2), ""
-    plain = first.istitle() and first not in ("I", "May", "Will") and first.lower() in stop_words
-    return plain and second.islower()
+    capital = first.istitle() and first not in language.parsing.always_capitalised
+    return capital and first.lower() in language.stop_words and second.islower()
 
 
-def _is_title(line: str, stop_words: Set[str]) -> bool:
+def _is_title(line: str, language: Language) -> bool:
     return line != line.lower() and all(
-        word in stop_words or not word.islower() for word in line.split()
+        word in language.stop_words or not word.islower() for word in line.split()
     )
 
 
-def _is_heading(line: str, following: str, full: bool, stop_words: Set[str]) -> bool:
+def _is_heading(line: str, following: str, full: bool, language: Language) -> bool:
     """Whether the first line of a block stands alone, though a sentence ends further down."""
-    if _PROSE.search(line):
+    cues, stop_words = language.parsing, language.stop_words
+    if cues.not_in_headings and cues.not_in_headings.search(line):
         return False
     if not full:
         return True
     first, *words = line.split()
     if line.isupper():
         return not following.isupper()
-    headline = any(is_present_verb(word.lower()) for word in words)
-    if _is_title(line, stop_words):
+    headline = any(cues.is_headline_verb(word.lower()) for word in words)
+    if _is_title(line, language):
         # A sentence may open with a whole line of names.
         names = "," in line or first.lower() in stop_words or not stop_words.isdisjoint(words)
-        return headline or not names or _is_title(following, stop_words)
-    return headline and bool(_CLAUSE.match(following))
+        return headline or not names or _is_title(following, language)
+    return headline and bool(cues.clause_start and cues.clause_start.match(following))

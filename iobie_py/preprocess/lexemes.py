@@ -27,17 +27,6 @@ _PENN_TAGS = {
 }
 _PART_OF_SPEECH = {tag: part for part, tags in _PENN_TAGS.items() for tag in tags.split()}
 _WORDNET_PART = {"NOUN": "n", "PROPN": "n", "VERB": "v", "ADJ": "a"}
-# A pronoun's base form, gender and number, then its forms.
-_PRONOUN_FORMS = {
-    ("i", "", "singular"): "i me my mine myself",
-    ("we", "", "plural"): "we us our ours ourselves",
-    ("you", "", ""): "you your yours yourself yourselves",
-    ("he", "male", "singular"): "he him his himself",
-    ("she", "female", "singular"): "she her hers herself",
-    ("it", "neuter", "singular"): "it its itself",
-    ("they", "", "plural"): "they them their theirs themselves",
-}
-_PRONOUNS = {form: facts for facts, forms in _PRONOUN_FORMS.items() for form in forms.split()}
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
@@ -72,14 +61,16 @@ def _clusters(known: Lexicon, *spellings: str) -> list[str]:
 @lru_cache(maxsize=1 << 17)
 def describe(language: str, word: str, tag: str, pos: str, lemma: str) -> tuple[Lexeme, list[int]]:
     """A word's lexeme and the key of each field. What the pipeline left empty is filled in."""
-    known = language_of(language).lexicon
+    known, reference = language_of(language).lexicon, language_of(language).reference
     word = unicodedata.normalize("NFC", word).translate(_PLAIN_QUOTES)
     lower = word.lower()
     pos = pos or _PART_OF_SPEECH.get(tag, "")
     lemma = lemma.lower() or known.lemma(lower, tag)
     last_part = lemma.rpartition("-")[2]
-    if language == "en" and lower in _PRONOUNS and word not in ("US", "IT") and pos != "NOUN":
-        pronoun, gender, number = _PRONOUNS[lower]
+    gender: str
+    number: str
+    if lower in reference.pronouns and word not in reference.acronyms and pos != "NOUN":
+        pronoun, _, gender, number = reference.pronouns[lower]
     else:
         pronoun = ""
         gender = known.genders.get(word if pos == "PROPN" else lemma, "")

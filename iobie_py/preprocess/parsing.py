@@ -15,7 +15,7 @@ from thinc.api import NumpyOps, get_current_ops, set_current_ops
 from iobie_py.arrays import Ints
 from iobie_py.document import Document
 from iobie_py.errors import SettingsError
-from iobie_py.lang import language_of
+from iobie_py.lang import DEFAULT_LANGUAGE, language_of
 from iobie_py.preprocess.homographs import with_verbs_restored
 from iobie_py.preprocess.lexemes import describe
 from iobie_py.preprocess.segments import segment
@@ -29,10 +29,10 @@ _MOST_WORDS = 150_000
 
 @dataclass(frozen=True)
 class Preprocessor:
-    """`pipeline` names an installed spaCy pipeline. Without one, English gets the bundled tagger
-    and parser, and any other language gets token and sentence boundaries alone."""
+    """`pipeline` names an installed spaCy pipeline. Without one, a language gets its bundled
+    tagger and parser or, if it has none, token and sentence boundaries alone."""
 
-    language: str = "en"
+    language: str = DEFAULT_LANGUAGE
     pipeline: str | None = None
 
     def __call__(self, documents: Sequence[Document]) -> TokenTable:
@@ -75,8 +75,10 @@ class Preprocessor:
                 -1, len(Lexeme._fields)
             ),
         )
-        parsed_english = nlp.lang == "en" and "parser" in nlp.pipe_names
-        return with_verbs_restored(nlp, tokens) if parsed_english else tokens
+        homographs = tokens.lang.parsing.homographs
+        if homographs and "parser" in nlp.pipe_names:
+            return with_verbs_restored(nlp, tokens, homographs)
+        return tokens
 
 
 def _joined(parts: list[Ints]) -> Ints:
@@ -100,7 +102,7 @@ def _load(choice: Preprocessor) -> Language:
 
 def with_word_clusters(nlp: Language) -> Language:
     """Make PREFIX hold each word's cluster, which is how the bundled parser knows rare words."""
-    known = language_of("en").lexicon
+    known = language_of(str(nlp.lang)).lexicon
 
     def cluster(word: str) -> str:
         path = known.clusters.get(word)
@@ -121,8 +123,8 @@ def _open(choice: Preprocessor) -> Language:
                 f"the spaCy pipeline {choice.pipeline!r} is not installed",
                 f"run `python -m spacy download {choice.pipeline}`",
             ) from error
-    if choice.language == "en":
-        return with_word_clusters(spacy.load(str(files("iobie_py") / "data/en_slim")))
+    if bundled := language_of(choice.language).parsing.pipeline:
+        return with_word_clusters(spacy.load(str(files("iobie_py") / bundled)))
     try:
         return spacy.blank(choice.language)
     except ImportError as error:

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from iobie_py.arrays import Flags, Ints
 from iobie_py.cleaning import CleanText, clean_name
 from iobie_py.document import Document, Span
-from iobie_py.preprocess.headlines import in_sentence_case
+from iobie_py.lang import language_of
 from iobie_py.preprocess.layout import BREAK, with_breaks
 
 # Parsing needs memory in proportion to a Doc's length, so longer paragraphs are cut: after a full
@@ -81,10 +81,9 @@ def _pieces(nlp: Language, block: str) -> list[str]:
 def _tokenize(nlp: Language, document: Document) -> tuple[list[Doc], Ints, Ints]:
     clean = CleanText.of(document.text)
     if document.sentences is None:
-        text = with_breaks(clean.text, nlp.Defaults.stop_words)
-        blocks = text.split(BREAK)
-        if nlp.lang == "en":
-            blocks = in_sentence_case(blocks)
+        language = language_of(str(nlp.lang))
+        text = with_breaks(clean.text, language)
+        blocks = language.parsing.in_sentence_case(text.split(BREAK))
     else:
         text, edges = clean.text, clean.start.searchsorted(_sentence_edges(document))
         blocks = [text[start:end] for start, end in pairwise(edges.tolist())]

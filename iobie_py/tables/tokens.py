@@ -9,6 +9,7 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints, Keys, Values, run_starts
 from iobie_py.cleaning import clean_name
+from iobie_py.lang import Language, language_of
 from iobie_py.tables.evidence import BaseEvidence, EncoderEvidence
 from iobie_py.tables.keys import keys
 from iobie_py.tables.tree import Tree
@@ -106,6 +107,11 @@ class TokenTable:
         return (self.document << 32) + self.start, (self.document << 32) + self.end
 
     @cached_property
+    def lang(self) -> Language:
+        """The word lists of `language`."""
+        return language_of(self.language)
+
+    @cached_property
     def index(self) -> Ints:
         return np.arange(len(self))
 
@@ -124,7 +130,8 @@ class TokenTable:
 
     @cached_property
     def tree(self) -> Tree:
-        return Tree(self.head, self.dep, self.dep_names, self["lemma"] == keys("be"))
+        copula = self["lemma"] == keys(self.lang.phrases.copula)
+        return Tree(self.head, self.dep, self.dep_names, copula)
 
     @cached_property
     def depth(self) -> Ints:

@@ -27,7 +27,7 @@ class Tree:
     """The parse in the shape of Universal Dependencies: content words head function words."""
 
     def __init__(self, head: Ints, dep: Ints, dep_names: list[str], copula: Flags) -> None:
-        """The arguments are the columns of a `TokenTable`; `copula` marks the forms of "be"."""
+        """The arguments are the columns of a `TokenTable`; `copula` marks the copular verbs."""
         named = [_ROLES.get(name, name.partition(":")[0].lower()) for name in dep_names]
         self.role_names = [*named, "case", "cop"]
         self.head, self.role = head.copy(), dep.copy()

@@ -89,7 +89,7 @@ def is_pronoun(spans: Spans) -> Ints:
 def is_anaphor(spans: Spans) -> Flags:
     """Whether the span is a pronoun, or a lower-case definite phrase such as "the company"."""
     tokens = spans.tokens
-    definite = among(tokens["lower"][spans.first], "the", "this")
+    definite = among(tokens["lower"][spans.first], *tokens.lang.reference.anaphoric_determiners)
     common = among(tokens["case"][spans.end - 1], "lower")
     pronoun = (tokens["pronoun"][spans.head] != 0) & (spans.end - spans.first == 1)
     return np.asarray(pronoun | definite & common)
@@ -98,12 +98,12 @@ def is_anaphor(spans: Spans) -> Flags:
 @feature("span")
 def determiner(spans: Spans) -> Keys:
     """Whether the phrase is definite, demonstrative, indefinite, possessive or bare."""
-    tokens = spans.tokens
+    tokens, reference = spans.tokens, spans.tokens.lang.reference
     words = np.select(
         [
-            among(tokens["lower"], "the"),
-            among(tokens["lower"], "this", "that", "these", "those"),
-            among(tokens["tag"], "PRP$"),
+            among(tokens["lower"], *reference.definite_articles),
+            among(tokens["lower"], *reference.demonstratives),
+            among(tokens["tag"], *reference.possessive_tags),
             among(tokens["pos"], "DET", "NUM"),
         ],
         [1, 2, 3, 4],

@@ -4,7 +4,6 @@ import numpy as np
 
 from iobie_py.arrays import Bag, Flags, Ints, Keys, ranges
 from iobie_py.knowledge import unasserted
-from iobie_py.lang import language_of
 from iobie_py.tables.keys import among, key, keys, sequence_keys
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tables.pairs import Pairs
@@ -114,7 +113,7 @@ def number(spans: Spans) -> Keys:
 @feature("span")
 def animate(spans: Spans) -> Ints:
     gendered = among(column(spans, "gender"), "male", "female", "either")
-    speaker = among(column(spans, "kind"), "i", "we", "you")
+    speaker = among(column(spans, "kind"), *spans.tokens.lang.reference.speakers)
     living = among(column(spans, "head.supersense"), "noun.person", "noun.animal")
     return (gendered | speaker | living).astype(np.int64)
 
@@ -173,7 +172,7 @@ def similarity(pairs: Pairs) -> Ints:
 @feature("pair")
 def wordnet_relation(pairs: Pairs) -> Keys:
     """Whether b's head is a synonym, a hypernym or a hyponym of a's, or has the same hypernym."""
-    tokens, known = pairs.tokens, language_of(pairs.tokens.language).lexicon
+    tokens, known = pairs.tokens, pairs.tokens.lang.lexicon
     heads, inverse = np.unique(tokens.lexeme[pairs.mentions.head], return_inverse=True)
     chains = [known.ancestry(tokens.lexemes[head].last_part, "n") for head in heads.tolist()]
     depths = np.array([len(chain) for chain in chains], np.int64)

@@ -12,7 +12,6 @@ from iobie_py.templates.paths import column
 from iobie_py.templates.registry import feature
 
 _MAX_COMPARED = 8  # words of a mention that are looked for in another
-_HEARST_PATTERNS = ("such as", "include", "especially", "like", "and other", "or other", "be")
 
 
 def _running_count(tokens: TokenTable, changes: Ints, opening: Ints) -> Ints:
@@ -142,10 +141,11 @@ def link_words(pairs: Pairs) -> Keys:
 def hearst(pairs: Pairs) -> Flags:
     """Whether the mentions are joined as in "X such as Y" or "X and other Y"."""
     tokens, start, end = pairs.tokens, pairs.mentions.end[pairs.a], pairs.mentions.first[pairs.b]
-    words = tokens["lemma"] * ~among(tokens["lower"], ",", "a", "an", "the")
-    sizes = np.array([len(pattern.split()) for pattern in _HEARST_PATTERNS])
+    phrases = tokens.lang.phrases
+    words = tokens["lemma"] * ~among(tokens["lower"], ",", *phrases.articles)
+    sizes = np.array([len(pattern.split()) for pattern in phrases.hearst_patterns], np.int64)
     ends = np.cumsum(sizes)
-    patterns = sequence_keys(keys(*" ".join(_HEARST_PATTERNS).split()), ends - sizes, ends)
+    patterns = sequence_keys(keys(*" ".join(phrases.hearst_patterns).split()), ends - sizes, ends)
     return np.isin(sequence_keys(words, start, end * (end - start <= 4)), patterns)
 
 

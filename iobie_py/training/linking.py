@@ -10,7 +10,7 @@ from msgspec import structs
 from iobie_py.arrays import Flags, Floats, Ints
 from iobie_py.config import OpenSettings
 from iobie_py.crf import choice
-from iobie_py.knowledge.individuals.directory import word_keys
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.pipeline.parameters import ModelConfig
 from iobie_py.tables.annotations import Annotations
@@ -50,7 +50,7 @@ class LinkedCorpus:
         self.names = {r: name for r, name in queries(self.mentions).items() if annotated[owners[r]]}
         first = gold.spans.first
         self.words = {
-            row: word_keys(
+            row: normaliser_of(tokens.language).word_keys(
                 tokens.text(tokens.sentence_start[first[row]], tokens.sentence_end[first[row]])
             )
             for row in self.names
@@ -100,7 +100,9 @@ class LinkedCorpus:
             [
                 *ontology,
                 Catalogue.of_corpus(
-                    self.concepts({n for n in everything if n % FOLDS != fold}), schema
+                    self.concepts({n for n in everything if n % FOLDS != fold}),
+                    schema,
+                    self.gold.spans.tokens.language,
                 ),
             ]
             for fold in range(FOLDS)

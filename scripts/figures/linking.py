@@ -22,7 +22,7 @@ from msgspec.structs import replace
 
 from iobie_py import Document, Entity, Mention, Model, load, train
 from iobie_py.evaluation import Score
-from iobie_py.knowledge.individuals.directory import name_words
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from scripts.figures.accuracy import SPLITS, Figures, table
 
 ANCHOR = re.compile(r'<a [^>]*relation="[^"]*"[^>]*>(.*?)</a>')
@@ -53,7 +53,11 @@ def link_row(name: str, runs: list[tuple[list[Document], list[Document], list[Do
     for training, gold, found in runs:
         meanings, guesses = defaultdict(set), linked(found)
         for words, link in linked(training).values():
-            for name_part in {name_words(words), name_words(words)[-1:]} if link else ():
+            for name_part in (
+                {normaliser_of("en").name_words(words), normaliser_of("en").name_words(words)[-1:]}
+                if link
+                else ()
+            ):
                 meanings[name_part].add(link)
         known = set().union(*meanings.values())
         outcomes += [
@@ -61,7 +65,7 @@ def link_row(name: str, runs: list[tuple[list[Document], list[Document], list[Do
                 link,
                 guesses.get(key, ("", None))[1],
                 link in known,
-                len(meanings[name_words(words)]) > 1,
+                len(meanings[normaliser_of("en").name_words(words)]) > 1,
             )
             for key, (words, link) in linked(gold).items()
         ]

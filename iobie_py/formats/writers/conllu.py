@@ -9,6 +9,7 @@ from iobie_py.document import Document, Span
 from iobie_py.formats.writers.heads import head
 from iobie_py.formats.writers.layout import Layout, brackets, layouts, nesting
 from iobie_py.formats.writers.reduction import Losses, chains, links, pieces
+from iobie_py.lang import DEFAULT_LANGUAGE, language_of
 
 _META = ("title", "author", "date", "source")
 _RESERVED = re.compile(r"[-()|,% \t\n\r]")
@@ -52,6 +53,7 @@ def _sentences(
 
 def _marks(layout: Layout, numbers: Iterator[int], lost: Losses) -> Iterator[tuple[Span, str, str]]:
     document, linked = layout.document, links(layout.document)
+    language = language_of(DEFAULT_LANGUAGE)
     for entity, members in chains(document).items():
         name, reached = f"e{next(numbers)}", 0
         ranges = [layout.ranges[index] for index in members]
@@ -65,7 +67,7 @@ def _marks(layout: Layout, numbers: Iterator[int], lost: Losses) -> Iterator[tup
             reached = mention.end if mention.fragments else reached
             spans = pieces(mention)
             words = [word for span in spans for word in layout.words[slice(*layout.range(span))]]
-            place = str(head(words, mention.type) + 1)
+            place = str(head(words, mention.type, language) + 1)
             fields = "-".join(map(_escaped, (mention.type or "", place, linked.get(entity, ""))))
             for part, span in enumerate(spans, start=1):
                 whole = f"{name}[{part}/{len(spans)}]" if mention.fragments else name

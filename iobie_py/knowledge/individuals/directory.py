@@ -1,43 +1,16 @@
 """An index of known entities for linking: by their names' parts, their words and their ties."""
 
-import re
-import unicodedata
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
 from zlib import crc32
 
 import numpy as np
 from msgspec import Struct
-from spacy.lang.en.stop_words import STOP_WORDS
 
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.knowledge.loading.columns import Column, Postings
 
-_WORD = re.compile(r"[^\W\d_]+|\d+")
-_PLURAL = re.compile(r"(?<=\w{3})(?<![siu])s$")
-_FILLERS = frozenset({"the", "of", "and", "for", "s"})
 _AFFIX = 5
-
-
-@lru_cache(maxsize=1 << 16)
-def name_words(name: str) -> tuple[str, ...]:
-    """Without case, accents, plural endings and the like."""
-    if not name.isascii():
-        name = "".join(
-            c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c)
-        )
-    words = _WORD.findall(name.casefold())
-    return tuple(_PLURAL.sub("", word) for word in words if word not in _FILLERS) or tuple(words)
-
-
-def word_key(word: str) -> int:
-    """What a lower-case word counts as in a context; 0 if it tells nothing."""
-    telling = len(word) > 2 and word.isalpha() and word not in STOP_WORDS
-    return crc32(_PLURAL.sub("", word)[:6].encode()) if telling else 0
-
-
-def word_keys(text: str) -> list[int]:
-    return list(filter(None, map(word_key, _WORD.findall(text.lower()))))
 
 
 def variant_block(words: Iterable[str]) -> int:
@@ -59,8 +32,8 @@ def spelling_blocks(words: Iterable[str]) -> set[int]:
     return {crc32(end.encode()) for end in ends}
 
 
-def _blocks(name: str) -> Iterator[int]:
-    words = name_words(name)
+def _blocks(name: str, language: str) -> Iterator[int]:
+    words = normaliser_of(language).name_words(name)
     yield variant_block(words)
     yield from spelling_blocks(words)
     if len(words) > 1:
@@ -74,15 +47,20 @@ class Directory(Struct):
     words: Postings  # under each entity, the keys of the words that go with it
     weights: Column  # of those words, by TF-IDF, of unit length for each entity
     ties: Postings  # under each entity, the entities that it is known to go with
+    language: str  # whose `Normaliser` made the keys
 
     @classmethod
     def of(
-        cls, names: Iterable[str], contexts: Iterable[tuple[int, Mapping[int, int]]], ties: Column
+        cls,
+        names: Iterable[str],
+        contexts: Iterable[tuple[int, Mapping[int, int]]],
+        ties: Column,
+        language: str,
     ) -> "Directory":
         """`contexts` are in order of entity, with a count for each word; `ties` is 2 x n."""
         blocks, rows, owners, words, counts = (array("I") for _ in range(5))
         for row, name in enumerate(names):
-            blocks.extend(_blocks(name))
+            blocks.extend(_blocks(name, language))
             rows.extend([row] * (len(blocks) - len(rows)))
         for entity, context in contexts:
             owners.extend([entity] * len(context))
@@ -97,6 +75,7 @@ class Directory(Struct):
             Postings(np.array(owners), np.array(words)),
             weights.astype(np.float32),
             Postings(*both_ways),
+            language,
         )
 
     def context(self, entity: int) -> dict[int, float]:

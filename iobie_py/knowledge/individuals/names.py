@@ -1,9 +1,6 @@
 """The things that an ontology names, and the forms in which a text may have their names."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
 from iobie_py.knowledge.loading.graph import Graph, is_blank
@@ -11,7 +8,7 @@ from iobie_py.knowledge.loading.iris import OBO, OBO_IN_OWL, OWL, RDF, RDFS, SCH
 from iobie_py.knowledge.rules.definitions import RuleReader, Wording
 from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.knowledge.schema.terms import CONCEPT, Terms, is_language_term, reachable
-from iobie_py.lang import language_of
+from iobie_py.lang import languages
 
 _HIDDEN_LABELS = SKOS + "hiddenLabel", SKOSXL + "hiddenLabel"
 LABELS = (  # the most preferred first
@@ -23,11 +20,6 @@ LABELS = (  # the most preferred first
 )
 _CONTAINERS = {OWL + "Ontology", *(SKOS + n for n in ("ConceptScheme", "Collection"))}
 _UPPER_ONTOLOGY = OBO + "BFO_"  # "entity", "process", "role"
-_LAST_WORD = re.compile(r"(?<![^\s-])[^\W\d_]{3,}$")
-_PLURAL_ENDINGS = [
-    (re.compile(singular + "$"), plural)
-    for singular, plural in [("(?<=[^aeiou])y", "ies"), ("(?<=[sxz])|(?<=[cs]h)$", "es"), ("", "s")]
-]
 
 
 class Name(NamedTuple):
@@ -166,10 +158,11 @@ def _with_other_forms(things: list[Thing], graph: Graph) -> list[Thing]:
         if thing.iris[0] in graph.deprecated:
             names = list(filter(is_free, names))
         inflected = [
-            Name(Wording(text, "en", wording.weight), source, hidden=True)
+            Name(Wording(text, language.code, wording.weight), source, hidden=True)
             for wording, source, _ in names
-            if wording.language in (None, "en")
-            for text in _other_number(wording.text, thing.generic)
+            for language in languages()
+            if wording.language in (None, language.code)
+            for text in language.names.inflect(wording.text, thing.generic)
         ]
         distinct: dict[Wording, Name] = {}
         for name in [*names, *filter(is_free, inflected)]:
@@ -177,33 +170,3 @@ def _with_other_forms(things: list[Thing], graph: Graph) -> list[Thing]:
         if distinct:
             completed.append(thing._replace(names=list(distinct.values())))
     return completed
-
-
-def _other_number(name: str, generic: bool) -> Iterator[str]:
-    """The plural of a singular English noun phrase, or the reverse. A proper name has neither."""
-    if not (last := _LAST_WORD.search(name)):
-        return
-    word, known = last[0], language_of("en").lexicon
-    lower, nouns = word.lower(), known.senses["n"]
-    if word.isupper():
-        yield from [name + "s"] * generic
-        return
-    if not (word.islower() or (generic and word.istitle() and known.is_common_word(lower))):
-        return
-    singular = known.lemma(lower, "NNS")
-    if singular != lower and (singular in nouns or not lower.endswith(("ss", "us", "is"))):
-        # "Arms" and "news" are words of their own.
-        forms = [] if lower in nouns and not last.start() else [singular]
-    else:
-        ending, plural = next(pair for pair in _PLURAL_ENDINGS if pair[0].search(lower))
-        forms = [ending.sub(plural, lower, count=1), *_irregular_plurals().get(lower, ())]
-        forms += [lower[:-3] + "men"] * lower.endswith("man")
-    yield from (name[: last.start()] + word[0] + form[1:] for form in forms)
-
-
-@cache
-def _irregular_plurals() -> dict[str, list[str]]:
-    plurals = defaultdict(list)
-    for plural, singular in language_of("en").lexicon.irregular["n"].items():
-        plurals[singular].append(plural)
-    return plurals

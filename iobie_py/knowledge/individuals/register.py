@@ -8,8 +8,9 @@ import numpy as np
 from msgspec import Struct
 
 from iobie_py.arrays import Ints, ranges
-from iobie_py.knowledge.individuals.directory import Directory, word_keys
+from iobie_py.knowledge.individuals.directory import Directory
 from iobie_py.knowledge.individuals.names import LABELS, Thing, read_things
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.knowledge.loading.columns import Column, Postings, Strings
 from iobie_py.knowledge.loading.graph import Graph, Node
 from iobie_py.knowledge.loading.iris import SKOS, local_name, words_of
@@ -17,6 +18,7 @@ from iobie_py.knowledge.rules.definitions import Rule, RuleReader
 from iobie_py.knowledge.rules.phrases import PhraseIndex
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.knowledge.schema.terms import BUILT_IN, PropertyTerm, Terms
+from iobie_py.lang import DEFAULT_LANGUAGE
 
 
 class Register(Struct):
@@ -55,6 +57,8 @@ def read_register(graph: Graph, terms: Terms, reader: RuleReader) -> Register:
     style = [styles.setdefault((*name.wording[1:], name.source), len(styles)) for name in names]
     facts = _read_facts(graph, terms, number)
     ties = np.concatenate([np.zeros(0, np.int32), *facts.values()]).reshape(-1, 2).T
+    tags = Counter(name.wording.language or DEFAULT_LANGUAGE for name in names if not name.hidden)
+    language = max(tags, key=tags.__getitem__, default=DEFAULT_LANGUAGE)
     return Register(
         Strings.of(thing.iris[0] for thing in things),
         np.array(kind, np.int32),
@@ -68,14 +72,15 @@ def read_register(graph: Graph, terms: Terms, reader: RuleReader) -> Register:
         facts,
         untyped,
         PhraseIndex.of(text),
-        Directory.of(text, _contexts(graph, terms, number, things), ties),
+        Directory.of(text, _contexts(graph, terms, number, things, language), ties, language),
     )
 
 
 def _contexts(
-    graph: Graph, terms: Terms, number: dict[str, int], things: list[Thing]
+    graph: Graph, terms: Terms, number: dict[str, int], things: list[Thing], language: str
 ) -> Iterator[tuple[int, Counter[int]]]:
     """The words of each individual's texts, of its classes and of the things that it is tied to."""
+    word_keys = normaliser_of(language).word_keys
 
     @lru_cache(maxsize=1 << 16)
     def words(node: Node) -> list[int]:
@@ -118,7 +123,7 @@ class Individuals:
     def __len__(self) -> int:
         return len(self.iris)
 
-    def name(self, individual: int, language: str = "en") -> str:
+    def name(self, individual: int, language: str = DEFAULT_LANGUAGE) -> str:
         """The name to export: one in this language if it can be, and never a hidden one."""
         register = self.register
         rows = [*self.names(individual, language), *self._rows(individual)]

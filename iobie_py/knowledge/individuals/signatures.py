@@ -3,47 +3,59 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
 
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.knowledge.individuals.register import Individuals
 from iobie_py.knowledge.loading.iris import local_name, words_of
 from iobie_py.knowledge.rules.hits import Bound
 from iobie_py.knowledge.schema.schema import DOMAIN, RANGE, Schema
-from iobie_py.lang import language_of
+from iobie_py.lang import DEFAULT_LANGUAGE
 
 Signature = tuple[int, int]  # the classes of subject and object; -1 is any
 Sighting = tuple[str, Signature, float]  # a pattern, and how often it came with the signature
 
-_AUXILIARIES = frozenset({"be", "is", "was", "have", "has", "a", "an", "the"})
 _BACKOFF = 1.0, 0.5, 0.2  # the weights of the whole pattern, of its first word and of any
 _IF_BROADER, _IF_KIN, _IF_UNRELATED = 0.4, 0.03, 0.01
 _MOST_SIGNATURES = 40
 _STATED = 3.0  # a domain and range count as much as so many facts
 
 
-def _levels(pattern: str) -> tuple[str, str, str]:
-    irregular = language_of("en").lexicon.irregular["v"]
-    words = [word for word in pattern.lower().split() if word not in _AUXILIARIES]
-    stems = [irregular.get(word, word).removesuffix("ed").rstrip("es")[:6] for word in words]
-    return " ".join(stems) + ".", "".join(stems[:1]) + "...", ""
-
-
 class Signatures:
-    def __init__(self, schema: Schema, sightings: Iterable[Sighting]) -> None:
+    def __init__(
+        self, schema: Schema, sightings: Iterable[Sighting], language: str = DEFAULT_LANGUAGE
+    ) -> None:
+        self._schema, self._sightings = schema, list(sightings)
         self._lineages = schema.hierarchy.lineages
-        self._counts: dict[str, dict[Signature, float]] = defaultdict(lambda: defaultdict(float))
-        for pattern, signature, count in sightings:
-            for level in _levels(pattern):
-                self._counts[level][signature] += count
+        self._stems = normaliser_of(language).matching.pattern_stems
         self._share, self._fit = cache(self._share_at), cache(self._fit_of)
+        self.in_language = cache(self._in_language)
+
+    def _in_language(self, language: str) -> "Signatures":
+        return Signatures(self._schema, self._sightings, language)
+
+    def _levels(self, pattern: str) -> tuple[str, str, str]:
+        """The keys to back off through: all the stems, the first, and none."""
+        stems = self._stems(pattern.lower())
+        return " ".join(stems) + ".", "".join(stems[:1]) + "...", ""
+
+    @cached_property
+    def _counts(self) -> dict[str, dict[Signature, float]]:
+        counts: dict[str, dict[Signature, float]] = defaultdict(lambda: defaultdict(float))
+        for pattern, signature, count in self._sightings:
+            for level in self._levels(pattern):
+                counts[level][signature] += count
+        return counts
 
     def score(self, pattern: str, subject: int, target: int) -> float:
         """The logarithm of the share of the pattern's uses that the two classes would fit."""
         known = [
-            (at, w) for at, w in zip(_levels(pattern), _BACKOFF, strict=True) if at in self._counts
+            (at, w)
+            for at, w in zip(self._levels(pattern), _BACKOFF, strict=True)
+            if at in self._counts
         ]
         shares = sum(weight * self._share(level, subject, target) for level, weight in known)
         return math.log(shares / sum(weight for _, weight in known)) if known else 0.0

@@ -30,7 +30,7 @@ def cached(texts: Sequence[str], kind: type[Result], work: Callable[[], Result])
         or (folder := cache_folder("ontologies")) is None
     ):
         return work()
-    version = code_digest("iobie_py.knowledge")
+    version = code_digest("iobie_py.knowledge") + code_digest("iobie_py.lang")
     key = hashlib.sha256(f"{version} {kind.__name__} {[*map(_digest, texts)]}".encode())
     path = folder / f"{key.hexdigest()}.msgpack"
     with suppress(OSError, msgspec.DecodeError):
@@ -71,6 +71,5 @@ def cache_folder(name: str) -> Path | None:
 @cache
 def code_digest(package: str) -> str:
     """Unlike a release number, it changes with every edit."""
-    modules = sorted(files(package).iterdir(), key=lambda module: module.name)
-    code = b"".join(module.read_bytes() for module in modules if module.is_file())
+    code = b"".join(map(Path.read_bytes, sorted(Path(str(files(package))).rglob("*.py"))))
     return hashlib.sha256(code).hexdigest()

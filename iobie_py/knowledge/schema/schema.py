@@ -1,6 +1,5 @@
 """Classes and properties as integer ids, with the constraints between them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,25 +15,23 @@ from iobie_py.knowledge.loading.iris import (
     XSD,
     local_name,
     mint_names,
-    words_of,
+)
+from iobie_py.knowledge.schema.class_names import (
+    head_word,
+    is_person_label,
+    is_thing_label,
+    is_value_label,
+    names_persons,
 )
 from iobie_py.knowledge.schema.hierarchy import Hierarchy, lineages
 from iobie_py.knowledge.schema.intersections import Intersections
 from iobie_py.knowledge.schema.naming import Naming
 from iobie_py.knowledge.schema.terms import DERIVED, PropertyTerm, Restriction, Terms, reachable
-from iobie_py.lang import language_of
 
 DOMAIN, RANGE = 0, 1
 UNLIMITED = 1 << 30
 
 _UNIQUE = frozenset({"Functional", "InverseFunctional"})
-_PERSON_NAMES = "person", "per", "people", "human", "q5"
-_THING_NAME = re.compile(
-    "agent|animal|company|fac|facility|gpe|human|loc|location|org|organi[sz]ation|per|person|place"
-)
-_VALUE_NAME = re.compile(
-    "amount|cardinal|date|duration|money|num|number|ordinal|percent|price|quantity|time|value|year"
-)
 
 
 class Schema:
@@ -131,16 +128,7 @@ class Schema:
     @cached_property
     def is_person(self) -> Flags:
         """For each class, and the unknown one: whether its name, or an ancestor's, is of people."""
-        known = language_of("en").lexicon
-
-        def personal(name: str) -> bool:
-            word = words_of(name).lower().rpartition(" ")[2]
-            senses = [
-                known.supersense_names[known.supersense[s]] for s in known.ancestry(word, "n")
-            ]
-            return word in _PERSON_NAMES or (word != "agent" and senses[-1:] == ["noun.person"])
-
-        own = [any(map(personal, names)) for names in self._class_names]
+        own = [any(names_persons(name) for name in names) for names in self._class_names]
         return np.array(
             [any(own[c] for c in lineage) for lineage in [*self.hierarchy.lineages, []]]
         )
@@ -154,12 +142,9 @@ class Schema:
         return names + [set()] * (len(self.classes) - len(names))
 
     def nature(self, name: str | None) -> Literal["person", "value", "thing"]:
-        if (
-            self.is_person[self.class_ids.get(name or "", -1)]
-            or (name or "").lower() in _PERSON_NAMES
-        ):
+        if self.is_person[self.class_ids.get(name or "", -1)] or is_person_label(name or ""):
             return "person"
-        return "value" if _VALUE_NAME.fullmatch((name or "").lower()) else "thing"
+        return "value" if is_value_label(name or "") else "thing"
 
     def parents(self, name: str) -> list[str]:
         """The IRIs of a class's ancestors (else a property's), nearest first."""
@@ -363,10 +348,10 @@ class Schema:
                 for position in self.class_terms.ids(restriction.classes):
                     things[self.hierarchy.descendants[position]] = True
         for position, names in enumerate(self._class_names):
-            heads = {words_of(name).lower().rpartition(" ")[2] for name in names}
-            if any(map(_VALUE_NAME.fullmatch, heads)):
+            heads = {head_word(name) for name in names}
+            if any(map(is_value_label, heads)):
                 values[self.hierarchy.descendants[position]] = True
-            elif any(map(_THING_NAME.fullmatch, heads)):
+            elif any(map(is_thing_label, heads)):
                 things[self.hierarchy.descendants[position]] = True
         return things & ~values
 

@@ -1,6 +1,7 @@
 """WordNet, first names and word clusters, from one bundled table."""
 
 import gzip
+from functools import cache
 from importlib.resources import files
 
 import msgspec
@@ -24,6 +25,7 @@ _CLITICS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have", "n't": "not", "'
 _CLITICS |= {"ca": "can", "wo": "will", "'d": "would"}
 
 
+@cache
 def load_lexicon() -> Lexicon:
     packed = files("iobie_py").joinpath("data/lexicon.json.gz").read_bytes()
     words = msgspec.json.decode(gzip.decompress(packed), type=Lexicon)

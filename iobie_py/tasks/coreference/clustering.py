@@ -10,9 +10,6 @@ from iobie_py.tables.keys import among, combine, keys, number_keys
 from iobie_py.tables.mentions import Mentions
 from iobie_py.templates.paths import column
 
-# "New Mexico" is not Mexico.
-_APART = "new north south east west northern southern eastern western upper lower little jr. sr."
-_SET_APART = set(keys(*_APART.split()).tolist())
 _MR, _MRS, _MALE_NAME, _FEMALE_NAME = 1, 2, 4, 8
 _OPPOSED = _MR | _MRS, _MR | _FEMALE_NAME, _MRS | _MALE_NAME
 
@@ -28,6 +25,7 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
     names = _names(mentions)
     named = list(map(bool, names))
     genders = _genders(mentions)
+    distinguishing = set(keys(*mentions.tokens.lang.names.distinguishing).tolist())
     resolved = [False] * len(mentions)
     present = np.unique(mentions.type)
     constrained = schema.disjoint(present[:, None], present).any()
@@ -55,7 +53,9 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
             first, second = second, first
         if 0 <= identity[first] != identity[second] >= 0:
             continue
-        if first != second and _rival_names(names[first], names[second], named[a] and named[b]):
+        if first != second and _rival_names(
+            names[first], names[second], named[a] and named[b], distinguishing
+        ):
             continue
         both = genders[first] | genders[second]
         if first != second and any(both & pair == pair for pair in _OPPOSED):
@@ -92,7 +92,7 @@ def _genders(mentions: Mentions) -> list[int]:
     """For each mention, the bit of its title, or else of its first name."""
     tokens, first = mentions.tokens, mentions.first
     word, gender = tokens["word"], tokens["gender"][first]
-    mr, mrs = among(word, "Mr", "Mr."), among(word, "Mrs", "Mrs.", "Ms", "Ms.", "Miss")
+    mr, mrs = (among(word, *tokens.lang.names.titles_of(sex)) for sex in ("male", "female"))
     before = first - ~tokens.opens_sentence[first]
     full = (mentions.end - first > 1) & among(tokens["pos"][first], "PROPN")
     signs = [mr[first] | mr[before], mrs[first] | mrs[before]]
@@ -100,12 +100,14 @@ def _genders(mentions: Mentions) -> list[int]:
     return list(np.select(signs, [_MR, _MRS, _MALE_NAME, _FEMALE_NAME]).tolist())
 
 
-def _rival_names(these: tuple[int, ...], those: tuple[int, ...], direct: bool) -> bool:
+def _rival_names(
+    these: tuple[int, ...], those: tuple[int, ...], direct: bool, distinguishing: set[int]
+) -> bool:
     """Unlike names are joined only by a link of their own, and never by a shared surname."""
     if not these or not those:
         return False
     if {*these} <= {*those} or {*those} <= {*these}:
-        return set() < {*these} ^ {*those} <= _SET_APART
+        return set() < {*these} ^ {*those} <= distinguishing
     return not direct or these[-1] == those[-1]
 
 

@@ -10,19 +10,18 @@ from iobie_py.templates.paths import column
 
 _PLAUSIBLE, _POSSIBLE = 0.08, 0.01
 _ENOUGH, _SURE = 0.5, 0.99
-_KIN = """aunt brother child cousin daughter father granddaughter grandfather grandmother grandson
-    husband marry mother nephew niece parent sister son uncle widow wife"""
 
 
 def with_habits(mentions: Mentions, edges: Edges) -> Edges:
     anaphor, pronoun = column(mentions, "is_anaphor") != 0, column(mentions, "head.pronoun")
+    lang = mentions.tokens.lang
     phrase = anaphor & (pronoun == 0)
     a, b = edges.source, edges.target
     alike = mentions.trained_type[a] == mentions.trained_type[b]
     gender = column(mentions, "gender")
     opposed = (
         among(gender[a], "male", "female")
-        & among(pronoun[b], "he", "she")
+        & among(pronoun[b], *lang.reference.gendered)
         & (gender[a] != gender[b])
     )
     edges = edges.only((alike | ~(phrase[a] | phrase[b])) & ~opposed & ~_introduced(mentions, a, b))
@@ -39,7 +38,7 @@ def with_habits(mentions: Mentions, edges: Edges) -> Edges:
     subject = (subject | among(tokens["dep"], "appos", "flat") & subject[tokens.head])[
         mentions.head
     ]
-    personal = among(pronoun[b], "he", "she") & alike
+    personal = among(pronoun[b], *lang.reference.gendered) & alike
     held = personal & (subject[a] | (pronoun[a] == pronoun[b])) & (chance >= _PLAUSIBLE)
     passing = personal & ~subject[a] & ~anaphor[a] & (gap > 0) & np.isin(b, b[held])
     chance = np.maximum(
@@ -48,7 +47,8 @@ def with_habits(mentions: Mentions, edges: Edges) -> Edges:
 
     # In "Bob and his wife", it is Bob's wife, whoever the text is about.
     first = mentions.first[b]
-    paired = among(tokens["lower"][first - 1], "and") & among(tokens["tag"][first], "PRP$")
+    paired = among(tokens["lower"][first - 1], *lang.phrases.additive)
+    paired &= among(tokens["tag"][first], *lang.reference.possessive_tags)
     paired &= among(tokens["dep"][tokens.head[first]], "conj") & ~anaphor[a] & alike
     paired &= (gap == 0) & (chance >= _POSSIBLE)
     return edges._replace(
@@ -68,7 +68,8 @@ def _introduced(mentions: Mentions, a: Ints, b: Ints) -> Flags:
     same_end = lower[mentions.end[a] - 1] == lower[mentions.end[b] - 1]
     fuller = person[a] & person[b] & same_end
     has_full_name = np.isin(a, b[fuller & (size[a] > 1)])
-    kin = mentions.tokens.sentence[among(mentions.tokens["lemma"], *_KIN.split())]
+    tokens = mentions.tokens
+    kin = tokens.sentence[among(tokens["lemma"], *tokens.lang.reference.kinship)]
     sentence = mentions.sentence
     relative = has_full_name | (sentence[a] == sentence[b]) | np.isin(sentence[b], kin)
     return np.asarray(fuller & (size[a] == 1) & (size[b] > 1) & relative)

@@ -9,7 +9,7 @@ import numpy as np
 
 from iobie_py.arrays import Floats, Ints, locate
 from iobie_py.cleaning import clean_name
-from iobie_py.knowledge.individuals.directory import name_words, word_key
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tasks.linking.catalogue import Catalogue, NameMatch
 from iobie_py.tasks.mentions import rules as mention_rules
@@ -83,9 +83,9 @@ class CandidateFinder:
             zip(*(side.tolist() for side in mention_rules.forbidden(mentions)), strict=True)
         )
         tokens = mentions.tokens
-        self.keys = np.array([word_key(word.lower) for word in tokens.lexemes], np.int64)[
-            tokens.lexeme
-        ]
+        self.normaliser = normaliser_of(tokens.language)
+        keys = [self.normaliser.word_key(word.lower) for word in tokens.lexemes]
+        self.keys = np.array(keys, np.int64)[tokens.lexeme]
         self.names: dict[int, set[str]] = defaultdict(set)
         for row, text in self.queries.items():
             if text.istitle():
@@ -166,6 +166,7 @@ class CandidateFinder:
         return set(self.keys[first:end].tolist())
 
     def _contradicted(self, row: int, meaning: Meaning) -> bool:
+        name_words = self.normaliser.name_words
         words, (catalogue, known) = set(name_words(self.queries[row])), meaning
         fuller = [name for name in self.names[self.entity[row]] if words < {*name_words(name)}]
         matches = (catalogue.matches(name).get(known) for name in fuller)

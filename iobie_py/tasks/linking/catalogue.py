@@ -1,7 +1,6 @@
 """Known entities, from an ontology or from a corpus's links, and the ones that a name may mean."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,18 +17,15 @@ from iobie_py.knowledge import Knowledge, Schema
 from iobie_py.knowledge.individuals.directory import (
     Directory,
     acronym_block,
-    name_words,
     part_block,
     spelling_blocks,
     variant_block,
 )
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.knowledge.loading.columns import Column, Strings
 from iobie_py.knowledge.rules.phrases import fold
-from iobie_py.lang import language_of
+from iobie_py.lang.lexicon import Lexicon
 
-_ENDING = re.compile(
-    r"(?<=\w{4})(ation|ical|icity|ism|sis|tic|ing|ion|ive|ian|ous|al|ar|ed|ia|ic|[aey])$"
-)
 _MOST_NAMESAKES = 30
 _LEAST_SLIPPED = 9  # letters
 _MOST_COMPARED, _MOST_NEAR, _LEAST_NEAR = 150, 6, 55
@@ -85,6 +81,7 @@ class Catalogue:
     counts: Ints | None = None
 
     def __post_init__(self) -> None:
+        self.normaliser = normaliser_of(self.directory.language)
         self.matches = lru_cache(1 << 16)(self._matches)
         self._vocabulary = lru_cache(1 << 14)(self._stems_of)
         self.context = lru_cache(1 << 14)(self.directory.context)
@@ -95,7 +92,7 @@ class Catalogue:
         return cls(knowledge.schema, known.iris, classes, known.text, known.owner, known.directory)
 
     @classmethod
-    def of_corpus(cls, concepts: Sequence[Concept], schema: Schema) -> "Catalogue":
+    def of_corpus(cls, concepts: Sequence[Concept], schema: Schema, language: str) -> "Catalogue":
         names = [name for concept in concepts for name in concept.names]
         ties = [(row, other) for row, concept in enumerate(concepts) for other in concept.ties]
         contexts = enumerate(concept.words for concept in concepts)
@@ -105,16 +102,18 @@ class Catalogue:
             np.array([schema.class_ids.get(c.type or "", -1) for c in concepts], np.int64),
             Strings.of(names),
             np.arange(len(concepts)).repeat([len(concept.names) for concept in concepts]),
-            Directory.of(names, contexts, np.array(ties, np.int64).reshape(-1, 2).T),
+            Directory.of(names, contexts, np.array(ties, np.int64).reshape(-1, 2).T, language),
             np.array([n for c in concepts for n in c.names.values()], np.int64).reshape(-1, 2),
         )
 
     def _matches(self, text: str) -> dict[int, NameMatch]:
         """Each entity that the text may name, with the closest of its names."""
-        words, found = name_words(text), dict[int, NameMatch]()
+        words, found = self.normaliser.name_words(text), dict[int, NameMatch]()
         for row in dict.fromkeys(self._rows(text, words) if words else ()):
             entity, match = self.owner.item(row), self._compare(text, words, row)
-            if self.counts is None and not _may_be_meant(text, match):
+            if self.counts is None and not _may_be_meant(
+                text, match, self.normaliser.language.lexicon
+            ):
                 continue
             if entity not in found or _closeness(match) > _closeness(found[entity]):
                 found[entity] = match
@@ -153,7 +152,8 @@ class Catalogue:
     def _stems_of(self, entity: int) -> tuple[set[str], int]:
         first, end = self.owner.searchsorted(np.array([entity, entity + 1], self.owner.dtype))
         names = self.text.at(np.arange(first, min(end, first + _MOST_COMPARED)))
-        return _stems(tuple(word for name in names for word in name_words(name))), len(names)
+        words = tuple(word for name in names for word in self.normaliser.name_words(name))
+        return self.normaliser.stems(words), len(names)
 
     def _likeliest(self, rows: Column) -> list[int]:
         if len(rows) > _MOST_NAMESAKES:
@@ -163,7 +163,7 @@ class Catalogue:
 
     def _compare(self, text: str, words: tuple[str, ...], row: int) -> NameMatch:
         name, entity = self.text[row], self.owner.item(row)
-        theirs, spelt = name_words(name), fold(name) == fold(text)
+        theirs, spelt = self.normaliser.name_words(name), fold(name) == fold(text)
         these, those = set(words), set(theirs)
         variant = variant_block(words) == variant_block(theirs)
         pairs = (words, theirs), (sorted(words), sorted(theirs))
@@ -174,7 +174,7 @@ class Catalogue:
         acronym = text.isupper() and "".join(words) == "".join(word[0] for word in theirs)
         low, high = self.directory.ties.bounds(entity)
         vocabulary, name_count = self._vocabulary(entity) if uses and not variant else (set(), 1)
-        stems = _stems(words)
+        stems = self.normaliser.stems(words)
         covered = len(stems & vocabulary) / len(stems)
         return NameMatch(
             bias=1,
@@ -197,16 +197,16 @@ class Catalogue:
             other_number=_numbers(words) != _numbers(theirs),
             lost_capital=text.islower() and not name.islower() and not uses,
             other_words=_unlike_words(these, those) * (not acronym),
-            same_stems=not variant and stems == _stems(theirs),
+            same_stems=not variant and stems == self.normaliser.stems(theirs),
             covered=covered,
             all_covered=covered == 1,
             many_names=math.log(name_count),
         )
 
 
-def _may_be_meant(text: str, match: NameMatch) -> bool:
+def _may_be_meant(text: str, match: NameMatch, lexicon: Lexicon) -> bool:
     """An ontology names things exactly: "New Mexico" is not Mexico, nor "Indiana" India."""
-    misspelt = match.near and (match.variant or text not in language_of("en").lexicon.clusters)
+    misspelt = match.near and (match.variant or text not in lexicon.clusters)
     return (
         bool(misspelt or match.person_part or match.acronym or match.shorter) and not match.longer
     )
@@ -222,11 +222,6 @@ def _rarest(rows: Column, blocks: Iterable[slice]) -> Ints:
         if 0 < block.stop - block.start <= _MOST_COMPARED - len(taken):
             taken = np.append(taken, rows[block])
     return np.unique(taken) if len(taken) else taken
-
-
-@lru_cache(1 << 14)
-def _stems(words: tuple[str, ...]) -> set[str]:
-    return {_ENDING.sub("", word.replace("ae", "e")) for word in words}
 
 
 @lru_cache(1 << 14)

@@ -75,7 +75,7 @@ class Linker:
         for row in {row for statement in statements for row in statement[:2]} - doubtful:
             linked = [candidates[p].class_id for p in places.get(row, ()) if chances[p] > 0.5]
             variables[row] = joint.Variable(np.ones(1), linked or [mentions.type.item(row)])
-        signatures = mentions.spans.knowledge.signatures
+        signatures = mentions.spans.knowledge.signatures.in_language(tokens.language)
         for row, marginal in joint.marginals(
             variables, statements, signatures, self.weights
         ).items():

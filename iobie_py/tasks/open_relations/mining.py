@@ -28,8 +28,8 @@ class OpenDocument(Struct, array_like=True):
 class PatternMiner:
     """First `count` every document, and then give each its facts. Their order does not matter."""
 
-    def __init__(self, knowledge: Knowledge, settings: OpenSettings) -> None:
-        self.knowledge, self.settings = knowledge, settings
+    def __init__(self, knowledge: Knowledge, settings: OpenSettings, language: str) -> None:
+        self.knowledge, self.settings, self.language = knowledge, settings, language
         self.sightings: Counter[tuple[str, Signature]] = Counter()
 
     def count(self, found: OpenDocument) -> None:
@@ -62,7 +62,8 @@ class PatternMiner:
     @cached_property
     def _signatures(self) -> Signatures:
         seen = sorted(self.sightings.items()) if self.settings.types else []
-        return Signatures(self.knowledge.schema, ((*sighting, count) for sighting, count in seen))
+        sightings = ((*sighting, count) for sighting, count in seen)
+        return Signatures(self.knowledge.schema, sightings, self.language)
 
     def _with_facts(self, found: OpenDocument, min_confidence: float) -> Document:
         weights = default_weights() | ({} if self.settings.prior else {"relation": 0.0})

@@ -16,7 +16,6 @@ from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates.paths import column
 
 _OBJECTS = "obj", "iobj", "obl", "nmod", "xcomp", "appos"
-_PARTICLES = "up", "down", "out", "off", "away", "back", "over", "on", "in"
 _NOUNS = "NOUN", "PROPN"
 _MOST_NOUNS = 2  # between the predicate and the object
 _MOST_CONJUNCTS = 30
@@ -28,9 +27,6 @@ class Step(NamedTuple):
     tag: str
     role: str
     note: str = ""
-
-
-_BE = Step("be", "VB", "cop")
 
 
 class Path(NamedTuple):
@@ -47,7 +43,8 @@ class PathFinder:
         self.tokens, self.named = tokens, named.tolist()
         self.tree = tokens.tree
         self.clauses = Clauses(tokens)
-        self.words = self.clauses.words
+        self.words, self.phrases = self.clauses.words, tokens.lang.phrases
+        self.copula = Step(self.phrases.copula, "VB", "cop")
 
     def paths(self, wanted: Flags) -> Iterator[Path]:
         """Of the predicates among the wanted tokens, unless they are denied or hypothetical."""
@@ -78,10 +75,11 @@ class PathFinder:
         if misread or not (subjects := self._subjects(verb)):
             return
         origin, objects = self._origin(verb), tree.children(verb, "obj")
-        reduced = word.tag == "VBN" and not (objects or tree.children(verb, "aux", "nsubj"))
+        participle = word.tag in self.phrases.participle_tags
+        reduced = participle and not (objects or tree.children(verb, "aux", "nsubj"))
         passive = self.clauses.is_passive(verb) or reduced
         adverbs = (self.words[t].lower for t in tree.children(verb, "prt", "advmod") if t > verb)
-        particles = [adverb for adverb in adverbs if adverb in _PARTICLES][:1]
+        particles = [adverb for adverb in adverbs if adverb in self.phrases.particles][:1]
         complements = tree.children(verb, "obj", "ccomp", "xcomp")
         lead = Step(
             " ".join([word.lower if passive else word.lemma, *particles]),
@@ -101,7 +99,7 @@ class PathFinder:
                 )
 
     def _from_copula(self, token: int) -> Iterator[Path]:
-        subjects, lead = self._subjects(token), (_BE,)
+        subjects, lead = self._subjects(token), (self.copula,)
         for target, steps in self._down(token, lead, _MOST_NOUNS, "predicate"):
             yield from self._joined(token, subjects, target, self._origin(token), steps)
 
@@ -116,10 +114,14 @@ class PathFinder:
         if owners and self.words[min(noun + 1, len(self.named) - 1)].word == "-":
             return  # a brother-in-law is no brother
         if owners:
-            steps = Step("have", "VB", "verb"), self._step(noun), self._end(described[0])
+            steps = (
+                Step(self.phrases.possession, "VB", "verb"),
+                self._step(noun),
+                self._end(described[0]),
+            )
             yield from self._joined(noun, owners, described[0], POSSESSIVE, steps)
         elif tree.role_of(noun) != "obl":  # "served as" has a verb of its own
-            for target, found in self._down(noun, (_BE,), 1, "predicate", marked=False):
+            for target, found in self._down(noun, (self.copula,), 1, "predicate", marked=False):
                 yield from self._joined(
                     noun, described, target, TITLE if title else APPOSITION, found
                 )
@@ -145,7 +147,8 @@ class PathFinder:
         before += (Step(" ".join(markers), "IN", "case"),) * bool(markers)
         # "The son" is no argument where the text says "the son of Ada".
         below = () if self.named[token] else tree.children(token, "nmod")
-        if nominal and not any(self.clauses.markers(child) == ["of"] for child in below):
+        marked_below = (" ".join(self.clauses.markers(child)) for child in below)
+        if nominal and not any(marker in self.phrases.genitive for marker in marked_below):
             yield token, (*before, self._end(token, role))
         if nouns and not self.named[token]:
             through = *before, self._step(token, role)

@@ -10,7 +10,6 @@ from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
 _INFORMATIVE = 0.05  # the share of a document's nouns, commonest first
-_INSIDE = "NN", "JJ", "CD", "HYPH"
 _REACH = 8
 
 
@@ -34,7 +33,8 @@ class NounPhrases:
             and self.owner[end] < 0
         ):
             end += 1
-        for start, stop in noun_chunks(tuple(self.words[t].tag for t in range(first, end))):
+        tags = tuple(self.words[t].tag for t in range(first, end))
+        for start, stop in noun_chunks(tags, tokens.lang.parsing.chunk_grammar):
             start, stop = start + first, stop + first
             whole = (
                 not self.words[start].word.startswith("-")
@@ -49,7 +49,7 @@ class NounPhrases:
         return None
 
     def _fits(self, token: int) -> bool:
-        return self.words[token].tag.startswith(_INSIDE)
+        return self.words[token].tag.startswith(self.tokens.lang.phrases.chunk_tags)
 
 
 def _informative(tokens: TokenTable) -> Flags:

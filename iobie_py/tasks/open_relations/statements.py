@@ -10,7 +10,7 @@ from iobie_py.arrays import Flags, Ints, ranges
 from iobie_py.config import OpenSettings
 from iobie_py.document import Document, Span
 from iobie_py.knowledge import Schema
-from iobie_py.lang import language_of
+from iobie_py.lang import Language
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tables.tokens import TokenTable
 from iobie_py.tasks.open_relations.paths import APPOSITION, POSSESSIVE, TITLE, Path, PathFinder
@@ -73,7 +73,7 @@ def in_documents(
     places = [(number, *m.span) for number, d in enumerate(documents) for m in d.mentions]
     owner = _owners(tokens, *tokens.covering(*np.array(places, np.int64).reshape(-1, 3).T)).tolist()
     finder, phrases = PathFinder(tokens, np.array(owner, np.int64) >= 0), NounPhrases(tokens, owner)
-    subjects = [page_subject(document, schema) for document in documents]
+    subjects = [page_subject(document, schema, tokens.lang) for document in documents]
 
     leading = {
         (tokens.document.item(token), mentions[owner[token]].entity)
@@ -92,7 +92,7 @@ def in_documents(
             (tokens.start.item(token), tokens.end.item(token)),
         )
         mention = mentions[owner[token]] if owner[token] >= 0 else None
-        if pronoun in ("he", "she") and subjects[number] is not None:
+        if pronoun in tokens.lang.reference.gendered and subjects[number] is not None:
             # Someone who is only ever named in passing is seldom what "he" means on a titled page.
             titled = "title" in documents[number].meta and finder.tree.role_of(token) == "nsubj"
             if mention is None:
@@ -126,7 +126,7 @@ def _may_describe(path: Path, person: bool) -> bool:
     return sense not in (_NEVER_PEOPLE if person else ("person",)) or path.steps[1].role == "case"
 
 
-def page_subject(document: Document, schema: Schema) -> str | None:
+def page_subject(document: Document, schema: Schema, language: Language) -> str | None:
     """The person whom a document is about: that of its title, else one who opens and leads it."""
     title = str(document.meta.get("title") or "").partition(" (")[0].split()
     persons = {
@@ -138,15 +138,12 @@ def page_subject(document: Document, schema: Schema) -> str | None:
             for key, name in persons.items()
             if {*name} <= {*title} or {*title} <= {*name}
         ]
-        return max(named)[1] if named else "" if looks_like_a_person(title) else None
+        return max(named)[1] if named else "" if looks_like_a_person(title, language) else None
     counts = Counter(mention.entity for mention in document.mentions)
     first = document.mentions[0].entity if document.mentions else None
     return first if first in persons and counts[first] == max(counts.values()) else None
 
 
-def looks_like_a_person(words: Sequence[str]) -> bool:
-    return (
-        len(words) > 1
-        and words[0] in language_of("en").lexicon.genders
-        and all(w[0].isupper() for w in words)
-    )
+def looks_like_a_person(words: Sequence[str], language: Language) -> bool:
+    capitalised = all(word[0].isupper() for word in words)
+    return len(words) > 1 and words[0] in language.lexicon.genders and capitalised

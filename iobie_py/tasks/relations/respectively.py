@@ -7,13 +7,13 @@ from iobie_py.tables.keys import among
 from iobie_py.tables.mentions import Mentions
 
 
-def in_respective_order(mentions: Mentions, links: Edges) -> Edges:
-    """The relations, less those between unlike places of two equally long coordinations."""
-    tokens = mentions.tokens
-    sentences = tokens.sentence[among(tokens["lower"], "respectively")]
+def in_respective_order(mentions: Mentions, relations: Edges) -> Edges:
+    """The relations, less those between different positions of two equally long coordinations."""
+    tokens, phrases = mentions.tokens, mentions.tokens.lang.phrases
+    sentences = tokens.sentence[among(tokens["lower"], *phrases.respectively)]
     rows = np.flatnonzero(np.isin(mentions.sentence, sentences))
-    conjunction = among(tokens["lower"], "and", "&")
-    comma, verb = among(tokens["word"], ","), among(tokens["tag"], "VBD", "VBZ", "VBP")
+    conjunction = among(tokens["lower"], "&", *phrases.additive)
+    comma, verb = among(tokens["word"], ","), among(tokens["tag"], *phrases.finite_tags)
     opener, place, size = np.arange(len(mentions)), *np.zeros((2, len(mentions)), np.int64)
     open_lists: dict[tuple[int, int], list[int]] = {}
     for row in rows[tokens["pronoun"][mentions.head[rows]] == 0].tolist():
@@ -31,6 +31,6 @@ def in_respective_order(mentions: Mentions, links: Edges) -> Edges:
             )
         else:
             open_lists[kind] = [*members, row]
-    a, b = links.source, links.target
+    a, b = relations.source, relations.target
     parallel = (size[a] == size[b]) & (opener[a] != opener[b])
-    return links.only(~(parallel & (place[a] != place[b])))
+    return relations.only(~(parallel & (place[a] != place[b])))

@@ -25,7 +25,7 @@ from iobie_py.config import OpenSettings
 from iobie_py.crf import choice, crfsuite
 from iobie_py.document import labels
 from iobie_py.knowledge import Knowledge
-from iobie_py.knowledge.individuals.directory import word_keys
+from iobie_py.knowledge.individuals.normaliser import normaliser_of
 from iobie_py.knowledge.individuals.signatures import Signatures
 from iobie_py.preprocess.parsing import Preprocessor
 from iobie_py.tables.annotations import Annotations
@@ -124,9 +124,9 @@ def titles_as_ontology(corpus: LinkedCorpus) -> Catalogue:
     for concept in corpus.concepts(range(len(corpus.gold.documents))):
         name, *qualifier = re.split(r" \(|, ", unquote(concept.link).replace("_", " "))
         if zlib.crc32(name.encode()) % 3:
-            words = dict.fromkeys(word_keys(" ".join(qualifier)), 1)
+            words = dict.fromkeys(normaliser_of("en").word_keys(" ".join(qualifier)), 1)
             concepts.append(Concept(concept.link, concept.type, {name: (0, 0)}, words, []))
-    return Catalogue.of_corpus(concepts, corpus.gold.spans.knowledge.schema)
+    return Catalogue.of_corpus(concepts, corpus.gold.spans.knowledge.schema, "en")
 
 
 def link_examples(corpora: Path) -> Examples:

@@ -1,12 +1,11 @@
-"""English headlines in title case, whose capitals would make one name of all their words."""
+"""Headlines in title case, whose capitals would make one name of all their words."""
 
 import re
 from functools import lru_cache
 from itertools import groupby
 
-from spacy.lang.en.stop_words import STOP_WORDS
-
-from iobie_py.lang import language_of
+from iobie_py.lang.en.lexicon import load_lexicon
+from iobie_py.lang.lexicon import stop_words
 
 # Verbs of the news that are nouns too, but seldom part of a name, as "Works" and "States" are.
 _NEWS_VERBS = """back ban beat become begin block buy call chair close cut defeat die drop end face
@@ -23,12 +22,12 @@ _LONGEST_NAME = 2  # words, of a name that is all common words: "General Motors"
 @lru_cache(maxsize=1 << 14)
 def is_present_verb(lower: str) -> bool:
     """Whether a word is a verb in -s, and much less likely a plural noun."""
-    lemma = language_of("en").lexicon.lemma(lower, "VBZ")
+    lemma = load_lexicon().lemma(lower, "VBZ")
     return lower.endswith("s") and lemma != lower and _is_verb(lemma)
 
 
 def _is_verb(lemma: str) -> bool:
-    senses = language_of("en").lexicon.senses
+    senses = load_lexicon().senses
     return lemma in _NEWS_VERB_SET or (lemma in senses["v"] and lemma not in senses["n"])
 
 
@@ -48,7 +47,7 @@ def _is_headline(block: str) -> bool:
     words = block.split()
     return (
         len(words) in _WORDS
-        and all(word in STOP_WORDS or not word.islower() for word in words)
+        and all(word in stop_words("en") or not word.islower() for word in words)
         and any(_is_predicate(words, place) for place in range(1, len(words) - 1))
     )
 
@@ -59,14 +58,14 @@ def _is_predicate(words: list[str], place: int) -> bool:
         return False
     if before == "to":
         return _is_verb(word.lower())
-    return before not in STOP_WORDS and is_present_verb(word.lower())
+    return before not in stop_words("en") and is_present_verb(word.lower())
 
 
 def _recased(headline: str, names: set[str]) -> str:
     """Lower the verbs, and each run of common words that the body does not write as a name."""
     words = headline.split()
     verbs = {n for n in range(1, len(words) - 1) if _is_predicate(words, n)}
-    small = {n for n, word in enumerate(words) if n and word.lower() in STOP_WORDS}
+    small = {n for n, word in enumerate(words) if n and word.lower() in stop_words("en")}
     lowered = verbs | {n for n in small if words[n].istitle() and words[n] not in names}
     for between, group in groupby(range(len(words)), (verbs | small).__contains__):
         run = list(group)
@@ -83,6 +82,6 @@ def _recased(headline: str, names: set[str]) -> str:
 
 
 def _is_common(word: str, names: set[str]) -> bool:
-    known = language_of("en").lexicon
+    known = load_lexicon()
     plain = word.istitle() and word not in names and word not in known.genders
     return plain and known.is_common_word(word.lower())
