@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import filter_spans
 
 if TYPE_CHECKING:
-    from iobie_py.document import Document
+    from iobie_py.document import Document, Relation
 
 SPANS, CHAINS = "iobie", "coref_clusters_"
 
@@ -18,7 +18,7 @@ SPANS, CHAINS = "iobie", "coref_clusters_"
 @Language.factory(
     "iobie",
     default_config={"model": None, "ontologies": [], "min_confidence": 0.0},
-    assigns=["doc.spans", "doc.ents", "doc._.relations"],
+    assigns=["doc.spans", "doc.ents", "doc._.relations", "doc._.claims"],
 )
 def make_component(
     nlp: Language, name: str, model: str | None, ontologies: list[str], min_confidence: float
@@ -49,8 +49,9 @@ class Component:
 
 
 def _declare_relations() -> None:
-    if not Doc.has_extension("relations"):
-        Doc.set_extension("relations", default=[])
+    for name in "relations", "claims":
+        if not Doc.has_extension(name):
+            Doc.set_extension(name, default=[])
 
 
 def _annotated(doc: Doc, found: "Document") -> Doc:
@@ -76,15 +77,33 @@ def _annotated(doc: Doc, found: "Document") -> Doc:
         doc.spans[f"{CHAINS}{number}"] = chain
     if not doc.has_annotation("ENT_IOB"):  # an earlier component's entities stay
         doc.set_ents(filter_spans(span for span in spans if span.label))
-    doc._.relations = [
-        {
-            "subject": entities[r.subject].value or entities[r.subject].name,
+
+    def name(entity: str) -> str | None:
+        return entities[entity].value or entities[entity].name
+
+    def described(r: "Relation") -> dict[str, Any]:
+        qualifiers = [
+            {
+                "type": q.type,
+                "object": name(q.object) or (q.span and found.text[slice(*q.span)]),
+                "unit": entities[q.object].unit,
+                "offsets": q.span and list(q.span),
+                "confidence": q.confidence,
+            }
+            for q in r.qualifiers
+        ]
+        return {
+            "subject": name(r.subject),
             "type": r.type,
-            "object": entities[r.object].value or entities[r.object].name,
+            "object": name(r.object),
+            "unit": entities[r.object].unit,
             "spans": list(r.mentions or ()),
             "confidence": r.confidence,
             "inferred": r.inferred,
+            "status": r.status,
+            "qualifiers": qualifiers,
         }
-        for r in found.relations
-    ]
+
+    doc._.relations = list(map(described, found.relations))
+    doc._.claims = list(map(described, found.claims))
     return doc

@@ -63,7 +63,10 @@ def measures_table(report: Report) -> Table:
         "  stated": report.inferred_facts and report.stated_facts,
         "  inferred": report.inferred_facts,
         "  calibration error ": report.fact_calibration_error,
-        "Edges": report.links,
+        "Qualifiers": report.qualifiers,
+        "Claims": report.claims,
+        "Statuses": report.statuses,
+        "Links": report.links,
     }
     for name, value in rows.items():
         if isinstance(value, Score):
@@ -81,6 +84,7 @@ def types_table(report: Report) -> Table:
         sections["Relations"] = report.relations_by_type
     else:
         sections["Facts"] = report.facts_by_type
+    sections |= {"Qualifiers": report.qualifiers_by_type, "Statuses": report.statuses_by_type}
     for heading, scores in sections.items():
         if scores:
             table.add_row(heading, style="bold")
@@ -105,8 +109,9 @@ def differences_table(changes: Sequence[Change], limit: int = 20) -> RenderableT
         row = [counts[kind, *outcome] for outcome in outcomes]
         if not any(row):
             continue
-        summary.add_row(f"{kind.capitalize()}s", *map(str, row))
-        listing.add_row(f"{kind.capitalize()}s", style="bold")
+        heading = kind.capitalize() + ("es" if kind == "status" else "s")
+        summary.add_row(heading, *map(str, row))
+        listing.add_row(heading, style="bold")
         for outcome in outcomes:
             listed = [c for c in changes if (c.kind, c.gained, c.right) == (kind, *outcome)]
             for change in listed[:limit]:

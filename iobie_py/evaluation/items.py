@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 
-from iobie_py.document import Document, Layer, Relation, Span
+from iobie_py.document import Document, Layer, Qualifier, Relation, Span
 from iobie_py.errors import CorpusError
 
 TypedSpan = tuple[str | None, Span]
 Fact = tuple[str, Hashable, Hashable]
+Detail = tuple[str, Fact, Hashable]
+"""A qualifier's type, its fact and its object; or a status, its statement and None."""
 
 
 def aligned(gold: list[Document], predicted: Iterable[Document]) -> list[Document]:
@@ -78,15 +81,66 @@ class Items:
             if relation.mentions
         }
 
-        arguments = {end for r in relations for end in (r.subject, r.object)}
+        claims = [claim for claim in document.claims if not claim.open]
+        arguments = {end for r in relations + claims for end in (r.subject, r.object)}
         names = gold._counterparts(self, arguments) if gold else {end: end for end in arguments}
         self.facts: dict[Fact, Relation] = {}
         for relation in sorted(relations, key=lambda r: (r.inferred, -(r.confidence or 0))):
             fact = relation.type, names[relation.subject], names[relation.object]
             self.facts.setdefault(fact, relation)
+        self.claims = {(c.type, names[c.subject], names[c.object]): c for c in claims}
         if gold and gold.document.judged is not None:
             self._keep_judged(gold, relations, names)
         self.inferred = {fact for fact, relation in self.facts.items() if relation.inferred}
+        self.qualifiers: dict[Detail, tuple[Relation, Qualifier]] = {}
+        self.statuses: dict[Detail, Relation] = {}
+        for statements, judged in (relations, self.facts), (claims, self.claims):
+            for r in statements:
+                if (fact := (r.type, names[r.subject], names[r.object])) not in judged:
+                    continue
+                if r.status:
+                    self.statuses[r.status, fact, None] = r
+                for q in r.qualifiers if judged is self.facts else ():
+                    self.qualifiers[q.type, fact, (gold or self)._filler(self, q)] = r, q
+
+    @cached_property
+    def _values(self) -> dict[Hashable, Hashable]:
+        return {e.id: (e.value, e.unit) for e in self.document.entities if e.value is not None}
+
+    @cached_property
+    def _fillers(self) -> dict[Span, Hashable]:
+        """The entity at each mention, and at the words of each qualifier."""
+        owners = {span: entity for entity, spans in self.chains.items() for span in spans}
+        relations = self.document.relations
+        return owners | {q.span: q.object for r in relations for q in r.qualifiers if q.span}
+
+    def _filler(self, items: "Items", qualifier: Qualifier) -> Hashable:
+        """The object of a qualifier of `items`, in this gold's terms. A literal is its value."""
+        if items is self:
+            return self._values.get(qualifier.object, qualifier.object)
+        spans = sorted(items.chains.get(qualifier.object, ()))
+        spans = [qualifier.span, *spans] if qualifier.span else spans
+        for span in spans:
+            if span in self._fillers:
+                return self._values.get(self._fillers[span], self._fillers[span])
+        if not spans and qualifier.object not in items._values:
+            return self._counterparts(items, {qualifier.object})[qualifier.object]
+        return items._values.get(qualifier.object) or ("unmatched", spans[0])
+
+    def words(self, relation: Relation, qualifier: Qualifier | None = None) -> tuple[str, ...]:
+        """The names of the subject, the object and any qualifier's object."""
+        text, names = self.document.text, self._names
+
+        def name(entity: str, span: Span | None = None) -> str:
+            start, end = min(self.chains.get(entity, ()), default=span or (0, 0))
+            return names.get(entity) or text[start:end] or entity
+
+        ends = name(relation.subject), name(relation.object)
+        return (*ends, name(qualifier.object, qualifier.span)) if qualifier else ends
+
+    @cached_property
+    def _names(self) -> dict[str, str | None]:
+        return {entity.id: entity.name for entity in self.document.entities}
 
     def _keep_judged(
         self, gold: "Items", relations: list[Relation], names: Mapping[str, Hashable]
@@ -102,18 +156,21 @@ class Items:
         self.spans = {span for _, span in self.mentions}
         self.links = {(link, span) for link, span in self.links if span in self.spans}
         self.chains = {e: own for e, spans in self.chains.items() if (own := spans & self.spans)}
-        known = gold.facts.keys() | {
-            (r.type, r.subject, r.object) for r in truth.rejected_relations
-        }
-        stated, facts = set(), set()
-        for r in relations:
+        rejected = {(r.type, r.subject, r.object) for r in truth.rejected_relations}
+        known = gold.facts.keys() | gold.claims.keys() | rejected
+
+        def spans(r: Relation) -> list[Span]:
+            return [self.document.mentions[row].span for row in r.mentions or ()]
+
+        def is_judged(r: Relation) -> bool:
             fact = r.type, names[r.subject], names[r.object]
-            spans = [self.document.mentions[row].span for row in r.mentions or ()]
-            if fact in known or _in_region(truth, "relations", r.type, spans, fact[1:]):
-                stated.add((r.type, *spans))
-                facts.add(fact)
-        self.relations &= stated
+            return fact in known or _in_region(truth, "relations", r.type, spans(r), fact[1:])
+
+        judged = list(filter(is_judged, relations))
+        self.relations &= {(r.type, *spans(r)) for r in judged}
+        facts = {(r.type, names[r.subject], names[r.object]) for r in judged}
         self.facts = {fact: relation for fact, relation in self.facts.items() if fact in facts}
+        self.claims = {fact: claim for fact, claim in self.claims.items() if is_judged(claim)}
 
     def _as_typed_here(self, mentions: set[TypedSpan]) -> set[TypedSpan]:
         """Drop the predicted types that this gold cannot judge."""

@@ -121,6 +121,11 @@ def _score_relations(report: Report, pairs: _Pairs) -> None:
     report.stated_facts = _micro([(t.facts.keys(), g.facts.keys() - g.inferred) for t, g in pairs])
     if any(guess.inferred for _, guess in pairs):
         report.inferred_facts = _micro([(t.facts.keys(), g.inferred) for t, g in pairs])
+    qualifiers = [(t.qualifiers.keys(), g.qualifiers.keys()) for t, g in pairs]
+    report.qualifiers, report.qualifiers_by_type = _micro(qualifiers), _by_type(qualifiers)
+    report.claims = _micro([(t.claims.keys(), g.claims.keys()) for t, g in pairs])
+    statuses = [(t.statuses.keys(), g.statuses.keys()) for t, g in pairs]
+    report.statuses, report.statuses_by_type = _micro(statuses), _by_type(statuses)
 
 
 def calibration_error(outcomes: Iterable[tuple[float | None, bool]]) -> float | None:

@@ -1,7 +1,8 @@
 """Documents as an RDF file or as an `rdflib.Graph`."""
 
 import io
-from collections.abc import Collection, Iterable
+import logging
+from collections.abc import Collection, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, Literal, get_args
@@ -14,9 +15,12 @@ from iobie_py.export.notation import NTriples, Turtle, usable_prefixes
 from iobie_py.export.rdfxml import write_rdfxml
 from iobie_py.export.triples import Evidence, serialised
 from iobie_py.export.vocabulary import Terms
+from iobie_py.formats.writers.reduction import PARTIAL
 
 if TYPE_CHECKING:
     import rdflib
+
+logger = logging.getLogger(__name__)
 
 Syntax = Literal["turtle", "ntriples", "jsonld", "rdfxml"]
 
@@ -52,7 +56,7 @@ def write_rdf(
             f"unknown syntax {syntax!r}", f"use one of {', '.join(get_args(Syntax))}"
         )
     notation = Turtle(usable_prefixes(terms.prefixes)) if syntax == "turtle" else NTriples()
-    chunks = serialised(documents, terms, notation, evidence, base, merge, meta)
+    chunks = serialised(_noting_partial(documents), terms, notation, evidence, base, merge, meta)
     if syntax in ("turtle", "ntriples"):
         for chunk in chunks:
             stream.write(chunk)
@@ -63,6 +67,15 @@ def write_rdf(
         stream.write(b"\n")
     else:
         write_rdfxml(quads, stream)
+
+
+def _noting_partial(documents: Iterable[Document]) -> Iterator[Document]:
+    partial = 0
+    for document in documents:
+        partial += document.judged is not None
+        yield document
+    if partial:
+        logger.warning("note: RDF cannot hold: %s (%d)", PARTIAL, partial)
 
 
 def to_graph(

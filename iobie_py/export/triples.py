@@ -15,6 +15,8 @@ from iobie_py.export.notation import Description, NTriples, string
 from iobie_py.export.vocabulary import Terms, Vocabulary
 from iobie_py.formats.pages import with_pages
 
+__all__ = ["Evidence", "Terms", "serialised"]
+
 Evidence = Literal["none", "spans", "text"]
 
 

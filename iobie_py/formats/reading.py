@@ -87,6 +87,7 @@ class Reader(Settings):
             raise SettingsError(f"unknown format {self.format!r}", fix)
         files, left_out = find_files(inputs, rdf=self.format == "nif")
         self.unused.clear()
+        self.event_roles.clear()
         self.skipped = Counter(map(kind, left_out))
         self._sources = sources or {
             path: SourceFile(str(located(path)), name)

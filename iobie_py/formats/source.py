@@ -55,6 +55,7 @@ class Settings:
     skipped: Counter[str] = field(default_factory=Counter, init=False)
     unused: Counter[str] = field(default_factory=Counter, init=False)
     relation_types: set[str] = field(default_factory=set, init=False)
+    event_roles: dict[Path, dict[str, Counter[str]]] = field(default_factory=dict, init=False)
 
     def refuse(self, error: CorpusError) -> None:
         if self.on_error is None:

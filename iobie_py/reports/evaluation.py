@@ -1,12 +1,12 @@
 """The page of an evaluation: scores, confusions, calibration, distances and errors."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from iobie_py.document import Document, Span
-from iobie_py.evaluation import Evaluation
+from iobie_py.document import Document, Relation, Span
+from iobie_py.evaluation import Evaluation, Report
 from iobie_py.evaluation.items import Items, aligned
 from iobie_py.reports import render
 
@@ -33,7 +33,10 @@ def evaluation_page(outcome: Evaluation) -> str:
     )
     errors: dict[str, list[Error]] = defaultdict(list)
     counts = Counter[str]()
-    for kind, document, label, spans in (*_mention_errors(mentions), *_fact_errors(relations)):
+    for kind, document, label, spans in (
+        *_mention_errors(mentions),
+        *_fact_errors(relations, outcome.reports[-1]),
+    ):
         counts[kind] += 1
         if counts[kind] <= _MOST_ERRORS:
             errors[kind].append(Error(document.id, label, _in_context(document.text, spans)))
@@ -43,6 +46,11 @@ def evaluation_page(outcome: Evaluation) -> str:
         last=reports[-1],
         stages=["joint" if r.joint else str(number) for number, r in enumerate(reports, start=1)],
         scores={name: [r.headline()[name] for r in reports] for name in reports[-1].headline()},
+        details={
+            name: score
+            for name in ("qualifiers", "claims", "statuses")
+            if (score := getattr(reports[-1], name))
+        },
         confusions=_confusions(mentions),
         calibration={
             "mentions": _reliability(
@@ -144,20 +152,40 @@ def _mention_errors(pairs: Pairs) -> Iterator[tuple[str, Document, str, list[Spa
                 yield "Wrong types", truth.document, f"{found[span]}, not {wanted[span]}", [span]
 
 
-def _fact_errors(pairs: Pairs) -> Iterator[tuple[str, Document, str, list[Span]]]:
+def _fact_errors(pairs: Pairs, report: Report) -> Iterator[tuple[str, Document, str, list[Span]]]:
     for truth, guess in pairs:
-        for kind, own, other in ("Missed facts", truth, guess), ("Spurious facts", guess, truth):
-            for fact, r in own.facts.items():
+        for kind, own, other in ("Missed", truth, guess), ("Spurious", guess, truth):
+            for what, r, label, more in _unmatched(own, other, report):
                 stated = [{own.document.mentions[row].span} for row in r.mentions or ()]
                 these, those = stated or (
                     own.chains.get(end, set()) for end in (r.subject, r.object)
                 )
-                if fact not in other.facts and these and those:
+                if these and those:
                     a, b = min(
                         ((a, b) for a in these for b in those),
                         key=lambda p: (abs(p[0][0] - p[1][0]), p),
                     )
-                    yield kind, truth.document, f"{r.type} {'→' if a < b else '←'}", sorted([a, b])
+                    label = f"{r.type} {'→' if a < b else '←'} {label}".rstrip()
+                    yield f"{kind} {what}", truth.document, label, sorted([a, b, *more])
+
+
+def _unmatched(
+    own: Items, other: Items, report: Report
+) -> Iterator[tuple[str, Relation, str, list[Span]]]:
+    """Of the kinds that were scored: each with its relation, a note, and further words to mark."""
+    kinds: list[tuple[str, object, Mapping[Any, Relation], Mapping[Any, Relation]]] = [
+        ("facts", True, own.facts, other.facts),
+        ("claims", report.claims, own.claims, other.claims),
+        ("statuses", report.statuses, own.statuses, other.statuses),
+    ]
+    for what, scored, these, those in kinds:
+        for key, r in these.items() if scored else ():
+            if key not in those:
+                yield what, r, r.status or "", []
+    for key, (r, q) in own.qualifiers.items() if report.qualifiers else ():
+        if key not in other.qualifiers:
+            spans = [q.span] if q.span else sorted(own.chains.get(q.object, ()))[:1]
+            yield "qualifiers", r, q.type, spans
 
 
 def _in_context(text: str, spans: list[Span]) -> list[tuple[str, bool]]:

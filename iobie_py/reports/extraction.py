@@ -1,11 +1,13 @@
 """Documents with their mentions and facts, round by round."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from html import escape
 from typing import Any, BinaryIO
 
-from iobie_py.document import Document
+from iobie_py.document import Document, Entity
 from iobie_py.export.entities import complete_entities, entity_id
+from iobie_py.formats.checks import NUMBER
 from iobie_py.reports import render, script_json
 
 _DOCUMENTS = "@documents@"
@@ -14,15 +16,25 @@ _DOCUMENTS = "@documents@"
 def shown(document: Document) -> dict[str, Any]:
     """What viewer.js draws."""
     document = document.with_anaphors()
+    qualifiers = (q for r in document.relations + document.claims for q in r.qualifiers)
+    words = {q.object: document.text[slice(*q.span)] for q in qualifiers if q.span}
     return {
         "mentions": [
             (m.start, m.end, m.type, entity_id(m), m.confidence) for m in document.mentions
         ],
         "entities": {
-            e.id: (e.value or e.name or e.id, e.type, e.link) for e in complete_entities(document)
+            e.id: (_name(e) or words.get(e.id, e.id), e.type, e.link)
+            for e in complete_entities(document)
         },
         "facts": document.relations,
+        "claims": document.claims,
     }
+
+
+def _name(entity: Entity) -> str | None:
+    if entity.unit and entity.value and NUMBER.fullmatch(entity.value):
+        return f"{Decimal(entity.value):,f}{'' if entity.unit == '%' else ' '}{entity.unit}"
+    return entity.value or entity.name
 
 
 def _record(stages: list[Document]) -> str:
@@ -50,7 +62,8 @@ def write_report(
 def notebook_frame(document: Document) -> str:
     """In a frame, which keeps its styles to itself. It has no graph, to stay small."""
     page = render("report.html", documents=_record([document]), joint=False, embedded=True)
-    height = min(170 + len(document.text) // 3 + 34 * len(document.relations), 640)
+    rows = sum(1 + bool(r.qualifiers) for r in document.relations + document.claims)
+    height = min(170 + len(document.text) // 3 + 34 * (rows + bool(document.claims)), 640)
     style = f"width: 100%; height: {height}px; border: 0; resize: vertical"
     attributes = f'title="iobie" sandbox="allow-scripts" style="{style}"'
     return f'<iframe {attributes} srcdoc="{escape(page)}"></iframe>'

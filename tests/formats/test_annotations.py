@@ -47,11 +47,8 @@ def test_label_studio(samples, shown):
     assert (full.id, full.meta) == ("1", {"title": "A move"})
     assert nothing_found.layers == ["mentions", "coreference", "relations"]
     assert (not_reviewed.layers, not_reviewed.mentions) == ([], [])
-    assert +reader.unused == {
-        "negated relations": 1,
-        "relations without a label": 1,
-        "attributes": 1,
-    }
+    assert len(full.rejected_relations) == 1
+    assert +reader.unused == {"relations without a label": 1, "attributes": 1}
 
 
 def test_label_studio_prefers_ground_truth_and_then_the_latest(save):

@@ -34,7 +34,10 @@ def test_every_kind_of_line(samples, shown, caplog):
     )
     assert [m.fragments for m in document.mentions if m.fragments] == [[(63, 67), (78, 83)]]
     assert document.entities == [Entity("e2", link="Registry:42")]
-    for count in "attributes (2)", "events (1)", "notes (1)", "negated relations (1)":
+    assert [(r.type, r.subject, r.object) for r in document.rejected_relations] == [
+        ("Left", "e1", "e2")
+    ]
+    for count in "attributes (1)", "fewer than two arguments (1)", "notes (1)":
         assert count in caplog.text
 
 
@@ -91,6 +94,7 @@ def test_a_mention_inside_a_word_keeps_its_span(annotated):
 def test_a_negated_relation_is_no_fact(annotated, attribute, kept):
     document = annotated(f"{THREE}R1\tknows Arg1:T1 Arg2:T2\nA1\t{attribute}")
     assert (len(document.relations), document.layers) == (kept, ["mentions", "relations"])
+    assert len(document.rejected_relations) == 1 - kept
 
 
 def test_overlapping_equivalences_merge(annotated):

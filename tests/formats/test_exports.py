@@ -35,7 +35,7 @@ def test_prodigy_gives_spans_tokens_and_relations(save, shown):
     [
         ({"answer": "reject"}, "rejected or ignored tasks (1)"),
         ({"answer": "ignore"}, "rejected or ignored tasks (1)"),
-        ({"_view_id": "ner"}, "single spans (1)"),
+        ({"_view_id": "ner", "answer": "ignore"}, "rejected or ignored tasks (1)"),
     ],
 )
 def test_only_an_accepted_whole_prodigy_task_is_gold(save, caplog, fields, note):

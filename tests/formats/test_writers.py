@@ -151,6 +151,7 @@ def test_every_sample_converts_to_every_target(samples, target):
     lost = save_as(documents, "out", schema, to=target, evidence="text")
     copies = list(read("out", format="nif" if target == "turtle" else None))
     repeated = 1 if target == "turtle" else lost["further mentions of one span"]
+    repeated -= target == "brat"  # which makes a mention of one qualifier's words
     assert len(copies) == len(documents)
     assert (
         sum(len(d.mentions) for d in copies) == sum(len(d.mentions) for d in documents) - repeated

@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from iobie_py import Document, Mention, Relation
+from iobie_py import Document, Mention, Relation, read
 from iobie_py.api import by_stage, evaluation
 from iobie_py.reports.evaluation import distances, evaluation_page
 from iobie_py.saving import save_report
@@ -132,3 +132,42 @@ def test_the_evaluation_shows_confusions_distances_and_errors(page):
     expect(page.locator("#calibration circle")).to_have_count(2)
     expect(page.locator("img")).to_have_count(0)
     assert distances([NESTED]) == {"coreference": [0], "relations": [2, 1]}
+
+
+@pytest.fixture
+def deals(root):
+    return next(read(root / "tests/formats/samples/deals.jsonl"))
+
+
+def test_qualifiers_and_amounts_are_shown_and_claims_set_apart(report, deals):
+    page = report([[deals]])
+    expect(page.locator("#summary")).to_have_text("1 document, 5 facts, 1 claim")
+    first = page.locator("tbody tr").first
+    expect(first.locator(".qualifier")).to_have_text(
+        ["time 2019", "seller Orbis", "price 2,500,000,000 USD"]
+    )
+    first.click()
+    expect(page.locator(".evidence")).to_have_text(
+        ["2019", "Acme", "Zenith", "Orbis", "$2.5 billion"]
+    )
+    page.get_by_role("button", name="Subject").click()
+    expect(page.locator("tbody:not(.claims) .badge")).to_have_text(["former"])
+    expect(page.locator(".claims .badge")).to_have_text(["planned"])
+    assert page.evaluate("graph.edges('[line=\"dashed\"]').map((e) => e.data('label'))") == [
+        "acquired (planned)"
+    ]
+
+
+def test_the_evaluation_shows_qualifiers_and_claims(page, deals, tmp_path):
+    guess = replace(
+        deals,
+        claims=[],
+        relations=[replace(r, qualifiers=r.qualifiers[:1]) for r in deals.relations],
+    )
+    outcome = evaluation([deals], None, None, [guess], None, None, None)
+    (tmp_path / "scores.html").write_text(evaluation_page(outcome))
+    page.goto((tmp_path / "scores.html").as_uri())
+    expect(page.get_by_role("row", name="qualifiers 100.0 44.4 61.5 9")).to_be_visible()
+    expect(page.locator("summary")).to_have_text(
+        ["Missed claims 1", "Missed qualifiers 5", "Missed statuses 1"]
+    )

@@ -4,6 +4,9 @@ import sys
 import spacy
 from spacy.tokens import Doc
 
+import iobie_py
+from iobie_py.export.entities import complete_entities
+
 TEXT = "Marta Lindqvist is a chemist. She was born in Malmö."
 
 
@@ -34,3 +37,18 @@ docs = nlp.pipe([{TEXT!r}] * 2, n_process=2, batch_size=1)
 print(*(fact["type"] for doc in docs for fact in doc._.relations))"""
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.stdout.split() == ["birthPlace"] * 2, done.stderr
+
+
+def test_qualifiers_amounts_and_claims_reach_the_doc(root, monkeypatch):
+    [deals] = iobie_py.read(root / "tests/formats/samples/deals.jsonl")
+    deals.entities = complete_entities(deals)
+    nlp = spacy.blank("en")
+    monkeypatch.setattr(type(nlp.add_pipe("iobie").model), "extract", lambda *_, **__: deals)
+    doc = Doc(nlp.vocab).from_bytes(nlp(deals.text).to_bytes())
+    assert [fact["status"] for fact in doc._.relations] == [None, None, None, "former", None]
+    assert (doc._.relations[4]["object"], doc._.relations[4]["unit"]) == ("4000000", "GBP")
+    [claim] = doc._.claims
+    assert (claim["subject"], claim["object"], claim["status"]) == ("Nadir", "Acme", "planned")
+    [price] = claim["qualifiers"]
+    assert (price["type"], price["object"], price["unit"]) == ("price", "9000000000", "USD")
+    assert doc.text[slice(*price["offsets"])] == "$9bn"

@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any
 from xml.parsers import expat
 
-from pyoxigraph import RdfFormat, parse
+from pyoxigraph import Literal, RdfFormat, parse
 
 from iobie_py.formats import checks
 from iobie_py.formats.files import extension
@@ -23,6 +23,12 @@ _MAX_ENTITY = 2000
 _FIX = "correct the file, or convert it to Turtle; nothing that it refers to is fetched"
 
 
+class Value(str):
+    """A literal's lexical form."""
+
+    datatype: str
+
+
 def triples(source: Source) -> Iterator[tuple[str, str, str]]:
     """Each subject, predicate and object as its bare value."""
     content = source.text(checks.MAX_FILE).lstrip()
@@ -34,7 +40,11 @@ def triples(source: Source) -> Iterator[tuple[str, str, str]]:
         # Lenient, as published corpora have spaces and the like in their links.
         quads: Any = parse(content, syntax, base_iri=BASE, lenient=True)
         for subject, predicate, object, _ in quads:
-            yield subject.value, predicate.value, getattr(object, "value", "")
+            value = getattr(object, "value", "")
+            if isinstance(object, Literal):
+                value = Value(value)
+                value.datatype = object.datatype.value
+            yield subject.value, predicate.value, value
     except RecursionError:
         raise source.too_deep() from None
     except (SyntaxError, ValueError, expat.ExpatError) as error:

@@ -149,11 +149,11 @@ def _add_mentions(standoff: Standoff, text: str, results: list[_Result], raw: Re
 def _add_relation(standoff: Standoff, result: _Result, raw: Record) -> None:
     forward = str(result.from_id), str(result.to_id)
     pairs = {"left": [forward[::-1]], "bi": [forward, forward[::-1]]}
+    types = [label for label in result.labels or () if not is_negation(label)]
     if not result.labels:
         raw.source.unused["relations without a label"] += 1
-    elif any(map(is_negation, result.labels)):
+    elif not types:
         standoff.negated()
-    else:
-        for label in result.labels:
-            for pair in pairs.get(result.direction or "", [forward]):
-                standoff.relate(label, *pair)
+    for type in types:
+        for pair in pairs.get(result.direction or "", [forward]):
+            standoff.relate(type, *pair, modality=None if types == result.labels else "negated")

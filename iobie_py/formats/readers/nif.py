@@ -2,21 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from typing import get_args
 
-from iobie_py.document import Document, Span
+from iobie_py.document import Document, Entity, Span, Status
 from iobie_py.errors import CorpusError
-from iobie_py.formats.namespaces import NAMESPACES
+from iobie_py.formats.namespaces import BUILT_IN_QUALIFIERS, NAMESPACES, SCHEMA_ORG
 from iobie_py.formats.readers.counting import Quote, mismatch, quoted_counting
-from iobie_py.formats.readers.graphs import BASE, triples
-from iobie_py.formats.readers.standoff import Standoff
+from iobie_py.formats.readers.graphs import BASE, Value, triples
+from iobie_py.formats.readers.standoff import Argument, Standoff
 from iobie_py.formats.source import Found, Source
 
 Description = defaultdict[str, list[str]]
-"""A node's values, by the prefixed name of their predicate."""
+"""A node's values, by their predicate: its prefixed name if it has one, else its IRI."""
 
 _NOT_MENTIONS = {NAMESPACES["nif"] + name for name in ("Sentence", "Paragraph", "Title", "Context")}
 _NO_LINK = re.compile(r"[/#:]entity:[^/:]+:|notInWiki|unknown_entity|[/#]NIL\d*\Z")
+_STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
 _FIX = "give each text a nif:isString, and each phrase a nif:beginIndex and nif:endIndex"
 
 
@@ -45,11 +47,12 @@ def read(source: Source) -> Iterator[Found]:
 
 def _graph(source: Source) -> dict[str, Description]:
     prefixes = {namespace: prefix for prefix, namespace in NAMESPACES.items()}
+    prefixes |= dict.fromkeys(SCHEMA_ORG, "schema")
     graph: defaultdict[str, Description] = defaultdict(lambda: defaultdict(list))
     for subject, predicate, value in triples(source):
         name = _local_name(predicate)
-        if prefix := prefixes.get(predicate.removesuffix(name)):
-            graph[subject][f"{prefix}:{name}"].append(value)
+        prefix = prefixes.get(predicate.removesuffix(name))
+        graph[subject][f"{prefix}:{name}" if prefix else predicate].append(value)
     return dict(graph)
 
 
@@ -66,13 +69,15 @@ def _document(
 ) -> Found:
     about = graph[context]
     document = Document(
-        id=next(iter(about["dcterms:identifier"]), _name(context)), text=about["nif:isString"][0]
+        id=_first(about, "dcterms:identifier") or _name(context), text=str(about["nif:isString"][0])
     )
     for key, values in about.items():
         if key.startswith("dcterms:") and key != "dcterms:identifier" and values:
-            document.meta[_local_name(key)] = values[0] if len(values) == 1 else values
+            document.meta[_local_name(key)] = [*map(str, values)] if values[1:] else str(values[0])
     standoff = Standoff(source, document)
     fragments = {node for part in parts for node in graph[part]["iobie:fragment"]}
+    details = [node for part in parts for node in graph[part]["iobie:qualifier"]]
+    fragments |= {words for node in details for words in _values(node, "iobie:mention", graph)}
     quotes = {
         node: _quote(node, graph, source)
         for node in dict.fromkeys(parts)
@@ -80,6 +85,7 @@ def _document(
     }
     counting = quoted_counting(document.text, [quote for quote in quotes.values() if quote.words])
     chains = defaultdict(list)
+    mentions: dict[Hashable, str] = {}  # one for each node, and for each value with its unit
     for node, quote in quotes.items():
         if quote.words and not counting.confirms(quote):
             raise source.error(None, *mismatch(counting, quote))
@@ -91,7 +97,12 @@ def _document(
                 chains[entity].append(node)
             local = entity.startswith((f"{context}#", f"{context}:")) or _NO_LINK.search(entity)
             for link in _values(entity, "dcterms:identifier", graph) if local else [entity]:
-                standoff.link(node, link)
+                standoff.link(node, str(link))
+        for holder in node, *_annotation(node, "itsrdf:taIdentRef", graph)[:1]:
+            mentions.setdefault(holder, node)
+            if literal := _literal(holder, graph):
+                standoff.describe(node, literal)
+                mentions.setdefault((literal.value, literal.unit), node)
     for members in chains.values():
         standoff.chain(members)
     for statement in (graph[node] for node in parts if graph[node]["rdf:predicate"]):
@@ -99,11 +110,70 @@ def _document(
         pair = statement["iobie:subjectMention"][:1] + statement["iobie:objectMention"][:1]
         entities = statement["rdf:subject"][:1] + statement["rdf:object"][:1]
         ends = pair or [chains[entity][0] for entity in entities if entity in chains]
+        status = _STATUSES.get(_first(statement, "iobie:status") or "")
+        if NAMESPACES["iobie"] + "Claim" in statement["rdf:type"] and status != "planned":
+            status = "alleged"
         if statement["iobie:inferred"] or len(ends) != 2:
             source.unused["inferred facts, and facts of entities without a mention"] += 1
-        else:
-            standoff.relate(type, ends[0], ends[1], stated=bool(pair))
+            continue
+        qualifiers = []
+        for name, object, unit, words in _qualifiers(statement, graph):
+            identity = (object, unit) if isinstance(object, Value) else object
+            filler: Hashable = words if words in quotes else mentions.get(identity)
+            span = counting.span(*_span(words, graph, source)) if words else None
+            if filler is None:
+                standoff.describe(filler := (context, identity), _unmentioned(object, unit, graph))
+            qualifiers.append(Argument(name, filler, span))
+        standoff.relate(type, ends[0], ends[1], bool(pair), status, qualifiers)
     return Found(None, standoff.document(), "nif")
+
+
+def _qualifiers(
+    statement: Description, graph: dict[str, Description]
+) -> Iterator[tuple[str, str, str | None, str | None]]:
+    """Each one's type, its object, the unit of a literal, and the phrase with its words."""
+    details = {
+        (_local_name(_first(about, "iobie:property") or ""), _first(about, "rdf:value")): about
+        for about in map(graph.get, statement["iobie:qualifier"])
+        if about
+    }
+    for predicate, objects in statement.items():
+        name, prefix = _local_name(predicate), predicate.partition(":")[0]
+        built_in = prefix == "iobie" and name in BUILT_IN_QUALIFIERS
+        if built_in or not (prefix in ("rdf", "iobie") or predicate == "prov:wasDerivedFrom"):
+            for object in objects:
+                about = details.get((name, object), defaultdict(list))
+                yield name, object, _first(about, "iobie:unit"), _first(about, "iobie:mention")
+
+
+def _literal(node: str, graph: dict[str, Description]) -> Entity | None:
+    """The value of a phrase or of an entity's node."""
+    about = graph.get(node, defaultdict(list))
+    units = about["schema:currency"] + about["schema:unitText"] + about["schema:unitCode"]
+    if about["schema:value"] and units:
+        return Entity("", value=str(about["schema:value"][0]), unit=str(units[0]))
+    return _typed(about["rdf:value"][0]) if about["rdf:value"] else None
+
+
+def _typed(value: str, unit: str | None = None) -> Entity:
+    datatype = value.datatype if isinstance(value, Value) else None
+    datatype = None if datatype == NAMESPACES["xsd"] + "string" else datatype
+    return Entity("", value=str(value), datatype=datatype, unit=unit)
+
+
+def _unmentioned(object: str, unit: str | None, graph: dict[str, Description]) -> Entity:
+    if isinstance(object, Value):
+        return _typed(object, unit)
+    about, entity = graph.get(object, defaultdict(list)), _literal(object, graph) or Entity("")
+    classes = [
+        iri for iri in about["rdf:type"] if not entity.unit or not iri.startswith(SCHEMA_ORG)
+    ]
+    entity.name, entity.type = _first(about, "rdfs:label"), next(map(_local_name, classes), None)
+    return entity
+
+
+def _first(about: Description, predicate: str) -> str | None:
+    return next(map(str, about.get(predicate, ())), None)
 
 
 def _values(node: str, predicate: str, graph: dict[str, Description]) -> list[str]:
@@ -118,6 +188,8 @@ def _annotation(node: str, predicate: str, graph: dict[str, Description]) -> lis
 
 def _is_mention(node: str, graph: dict[str, Description], fragments: set[str]) -> bool:
     if any(_annotation(node, f"itsrdf:{name}", graph) for name in ("taIdentRef", "taClassRef")):
+        return True
+    if graph[node]["rdf:value"] and graph[node]["nif:anchorOf"]:
         return True
     kinds = set(graph[node]["rdf:type"])
     is_phrase = NAMESPACES["nif"] + "Phrase" in kinds and not kinds & _NOT_MENTIONS

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from iobie_py.document import Document
+from iobie_py.document import Document, Mention
 from iobie_py.formats.readers.counting import Counting, Quote, mismatch, quoted_counting
 from iobie_py.formats.readers.standoff import Standoff, trimmed
 from iobie_py.formats.records import Record, plain_fields
@@ -74,10 +74,18 @@ def document(raw: Record) -> Found:
     tokens = (trimmed(task.text, *counting.span(token.start, token.end)) for token in task.tokens)
     document.tokens = list(filter(None, tokens))
     unused["text categories"] += "label" in fields or "accept" in fields
+    if task.view in _BINARY_VIEWS and task.answer != "ignore" and task.spans:
+        if task.answer == "reject" and len(task.spans) > 1:  # any one of them may be the wrong one
+            unused["annotations of rejected or ignored tasks"] += 1
+            return Found(raw.line, document)
+        if task.answer == "reject":
+            task.spans[0].answer = "reject"
+        document.judged = []
+        return Found(raw.line, _annotated(document, task, counting, raw))
     if task.answer != "accept":
         unused["annotations of rejected or ignored tasks"] += 1
     elif task.view in _BINARY_VIEWS:
-        unused["yes-or-no answers on single spans"] += 1
+        unused["yes-or-no answers without a span"] += 1
     elif task.spans is not None or task.relations is not None or task.view in _MANUAL_VIEWS:
         return Found(raw.line, _annotated(document, task, counting, raw), "prodigy")
     return Found(raw.line, document)
@@ -85,16 +93,24 @@ def document(raw: Record) -> Found:
 
 def _annotated(document: Document, task: _Task, counting: Counting, raw: Record) -> Document:
     spans = [span for span in task.spans or () if span.answer == "accept"]
-    raw.source.unused["rejected spans"] += len(task.spans or ()) - len(spans)
+    rejected = [span for span in task.spans or () if span.answer == "reject"]
+    raw.source.unused["ignored spans"] += len(task.spans or ()) - len(spans) - len(rejected)
     relations = task.relations or []
     # An argument may be a bare token, which `spans` does not list.
     spans += [end for relation in relations for end in (relation.head_span, relation.child_span)]
     standoff = Standoff(raw.source, document)
-    for span in spans:
-        quote = span.quote
+    for quote in (span.quote for span in spans + rejected):
         if quote.words and not counting.confirms(quote):
             raise raw.error(*mismatch(counting, quote))
-        standoff.mention((span.start, span.end), counting.spans(quote.spans), span.label, raw.line)
+    accepted = {(span.start, span.end) for span in spans}
+    for span in spans:
+        place = span.start, span.end
+        standoff.mention(place, [counting.span(*place)], span.label, raw.line)
+    document.rejected_mentions = [
+        Mention(*counting.span(span.start, span.end), span.label)
+        for span in rejected
+        if (span.start, span.end) not in accepted
+    ]
     for relation in relations:
         head, child = relation.head_span, relation.child_span
         standoff.relate(relation.label, (head.start, head.end), (child.start, child.end))

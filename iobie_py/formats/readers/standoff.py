@@ -4,14 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
-from iobie_py.document import Document, Entity, Mention, Relation, Span
+from msgspec.structs import replace
+
+from iobie_py.document import Document, Entity, Mention, Qualifier, Relation, Span, Status
 from iobie_py.formats.layers import evident_layers
 from iobie_py.formats.source import Source
 
 UNTYPED = "Untyped"
 """Stands in for the type in formats that demand one."""
 COREFERENCE = "Coreference"
+Modality = Status | Literal["negated"] | None
 
 _SAME_ENTITY = {"coref", "coreference", "corefers", "equiv", "equivalent", "sameas"}
 _NO_RELATION = {"norelation", "none", "na"}
@@ -35,12 +39,13 @@ def trimmed(text: str, start: int, end: int) -> Span | None:
 
 @dataclass(eq=False)
 class _Node:
-    """A mention, and through `parent` its chain."""
+    """A mention, and through `parent` its chain. Without spans, an entity that has no mention."""
 
     spans: tuple[Span, ...]
     type: str | None = None
     link: str | None = None
     parent: "_Node | None" = None
+    about: Entity | None = None
 
     def root(self) -> "_Node":
         node = self
@@ -50,10 +55,31 @@ class _Node:
         return node
 
 
+class Argument(NamedTuple):
+    """A qualifier's type and the key of its object, and its words if those are no mention."""
+
+    type: str
+    key: Hashable
+    span: Span | None = None
+
+
+class _Statement(NamedTuple):
+    type: str
+    subject: _Node
+    object: _Node
+    stated: bool
+    modality: Modality
+    qualifiers: tuple[tuple[str, _Node, Span | None], ...]
+
+
 def _join(nodes: Sequence[_Node]) -> None:
     for node in nodes[1:]:
         if (root := node.root()) is not (first := nodes[0].root()):
             root.parent = first
+
+
+def _extent(node: _Node) -> Span | None:
+    return (node.spans[0][0], node.spans[-1][1]) if node.spans else None
 
 
 def _reading_order(node: _Node) -> tuple[int, int]:
@@ -67,7 +93,8 @@ class Standoff:
         self._source, self._document, self._unused = source, document, source.unused
         self._by_key: dict[Hashable, _Node] = {}
         self._by_spans: dict[tuple[Span, ...], _Node] = {}
-        self._relations: dict[tuple[str, _Node, _Node, bool], None] = {}
+        self._unmentioned: list[_Node] = []
+        self._statements: dict[_Statement, None] = {}
         self._antecedents: defaultdict[_Node, dict[_Node, None]] = defaultdict(dict)
         self._same_entity = _SAME_ENTITY.union(map(folded, source.settings.coreference))
 
@@ -89,6 +116,12 @@ class Standoff:
             self._unused["further links of one entity"] += node.link not in (None, link)
             node.link = node.link or link
 
+    def describe(self, key: Hashable, about: Entity) -> None:
+        """Give a mention's entity this value, name or type. A new key makes one without mention."""
+        if key not in self._by_key:
+            self._unmentioned.append(self._by_key.setdefault(key, _Node(())))
+        self._by_key[key].about = about
+
     def chain(self, keys: Iterable[Hashable]) -> None:
         _join(self._nodes(keys, "coreference links"))
 
@@ -97,43 +130,80 @@ class Standoff:
         self._source.settings.relation_types.add(type)
         return folded(type) in self._same_entity
 
-    def relate(self, type: str, subject: Hashable, object: Hashable, stated: bool = True) -> None:
+    def relate(
+        self,
+        type: str,
+        subject: Hashable,
+        object: Hashable,
+        stated: bool = True,
+        modality: Modality = None,
+        qualifiers: Sequence[Argument] = (),
+    ) -> None:
         """Unless it is `stated`, the two mentions only stand for their entities."""
         if self.joins(type):
             pair = sorted(self._nodes([subject, object], "coreference links"), key=_reading_order)
-            if len(pair) == 2 and pair[0] is not pair[1]:
+            if modality:
+                self._unused["negated or doubted coreference links"] += 1
+            elif len(pair) == 2 and pair[0] is not pair[1]:
                 self._antecedents[pair[1]][pair[0]] = None
         elif folded(type) in _NO_RELATION:
             self.negated()
         elif subject in self._by_key and object in self._by_key:
-            self._relations[type, self._by_key[subject], self._by_key[object], stated] = None
+            further = tuple(
+                (q.type, node, q.span or _extent(node))
+                for q in qualifiers
+                for node in self._nodes([q.key], "qualifiers")
+            )
+            ends = self._by_key[subject], self._by_key[object]
+            self._statements[_Statement(type, *ends, stated, modality, further)] = None
         else:
             self._unused["relations of something that is no mention"] += 1
 
     def negated(self) -> None:
-        self._unused["negated relations"] += 1
-        self._document.layers = ["relations"]
+        """Count a denial that names no relation."""
+        self._unused["negated relations without a type"] += 1
+        self._document.layers.append("relations")
 
     def document(self) -> Document:
         document = self._document
         self._resolve_anaphors()
         nodes = sorted(self._by_spans.values(), key=_reading_order)
         names: dict[_Node, str] = {}
-        links: dict[str, str] = {}
-        for node in nodes:
+        entities: dict[str, Entity] = {}
+        for node in nodes + self._unmentioned:
             entity = names.setdefault(node.root(), f"e{len(names) + 1}")
-            start, end = node.spans[0][0], node.spans[-1][1]
-            fragments = list(node.spans) if len(node.spans) > 1 else None
-            document.mentions.append(Mention(start, end, node.type, entity, None, fragments))
-            if node.link and links.setdefault(entity, node.link) != node.link:
-                self._unused["further links of one entity"] += 1
-        document.entities = [Entity(entity, link=link) for entity, link in links.items()]
-        place = {node: index for index, node in enumerate(nodes)}
-        for type, head, tail, stated in self._relations:
-            pair = (place[head], place[tail]) if stated else None
-            document.relations.append(Relation(type, names[head.root()], names[tail.root()], pair))
+            if span := _extent(node):
+                fragments = list(node.spans) if len(node.spans) > 1 else None
+                document.mentions.append(Mention(*span, node.type, entity, None, fragments))
+            if node.about or node.link:
+                listed = entities.setdefault(entity, replace(node.about or Entity(""), id=entity))
+                listed.link = listed.link or node.link
+                self._unused["further links of one entity"] += node.link not in (None, listed.link)
+        document.entities = list(entities.values())
+        self._add_relations(names, {node: index for index, node in enumerate(nodes)})
         document.layers = evident_layers([document])
         return document
+
+    def _add_relations(self, names: dict[_Node, str], place: dict[_Node, int]) -> None:
+        document, denied = self._document, []
+        for type, head, tail, stated, modality, further in self._statements:
+            pair = (place[head], place[tail]) if stated and head.spans and tail.spans else None
+            relation = Relation(type, names[head.root()], names[tail.root()], pair)
+            relation.qualifiers = [Qualifier(t, names[n.root()], span) for t, n, span in further]
+            if modality == "negated":
+                denied.append(relation)
+            else:
+                relation.status = modality
+                holds = modality in (None, "former")
+                (document.relations if holds else document.claims).append(relation)
+        # A rejection covers the whole document, which may deny one event and state another.
+        affirmed = {(r.type, r.subject, r.object) for r in document.relations + document.claims}
+        for relation in denied:
+            document.layers.append("relations")
+            if (relation.type, relation.subject, relation.object) in affirmed:
+                self._unused["negated relations that are also stated"] += 1
+            else:
+                document.rejected_relations.append(relation)
 
     def _resolve_anaphors(self) -> None:
         """An anaphor with several distinct antecedents stands for a group, and joins none."""

@@ -2,17 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from heapq import merge
 from itertools import pairwise
-
-from msgspec.structs import replace
 
 from iobie_py.document import Document, Mention, Relation, Span
 from iobie_py.formats.checks import checked
 from iobie_py.formats.readers.standoff import trimmed
 
 Losses = Counter[str]
+PARTIAL = "partial annotation, so what is unmarked will read as false"
 
 
 def fitted(
@@ -21,12 +20,20 @@ def fitted(
     *,
     fragments: bool = False,
     links: bool = False,
+    events: bool = False,
     meta: Collection[str] = (),
 ) -> Document:
     """A copy with one mention per span. The keywords say what the format has a place for."""
     document = checked(document)
-    lost["judged regions"] += len(document.judged or ())
+    lost[PARTIAL] += document.judged is not None
     lost["rejections"] += len(document.rejected_mentions) + len(document.rejected_relations)
+    if events:
+        _mention_qualifiers(document)
+    else:
+        lost["claims"] += len(document.claims)
+        lost["qualifiers"] += sum(len(relation.qualifiers) for relation in document.relations)
+        lost["the status of former facts"] += sum(bool(r.status) for r in document.relations)
+        document.claims = []
     firsts: dict[tuple[Span, ...], int] = {}
     for index, mention in enumerate(document.mentions):
         pieces = [trimmed(document.text, *span) for span in mention.fragments or ()]
@@ -66,21 +73,39 @@ def pieces(mention: Mention) -> list[Span]:
 
 
 def arrows(document: Document, lost: Losses) -> dict[tuple[str, int, int], Relation]:
-    """The relations by type and pair of mentions. One between entities takes their closest pair."""
-    members = chains(document)
+    """The relations by type and pair of mentions."""
     found: dict[tuple[str, int, int], Relation] = {}
-    for relation in document.relations:
+    for relation, pair in placed(document.relations, document, lost):
+        found.setdefault((relation.type, *pair), relation)
+    return found
+
+
+def placed(
+    relations: Iterable[Relation], document: Document, lost: Losses
+) -> Iterator[tuple[Relation, tuple[int, int]]]:
+    """Each with its pair of mentions. One between entities takes their closest pair."""
+    members = chains(document)
+    for relation in relations:
         if relation.inferred:  # no words state it, so it would mislead whatever learns from them
             lost["inferred facts"] += 1
         elif relation.mentions:
-            found.setdefault((relation.type, *relation.mentions), relation)
+            yield relation, relation.mentions
         elif relation.subject in members and relation.object in members:
-            pair = _closest(members[relation.subject], members[relation.object], document)
-            found.setdefault((relation.type, *pair), relation)
             lost["relations between entities, put on their closest mentions instead"] += 1
+            yield relation, _closest(members[relation.subject], members[relation.object], document)
         else:
             lost["relations of entities without a mention"] += 1
-    return found
+
+
+def _mention_qualifiers(document: Document) -> None:
+    """An event's arguments are mentions, so the words of a qualifier that has none become one."""
+    spans = {mention.span for mention in document.mentions}
+    types = {entity.id: entity.type for entity in document.entities}
+    for relation in document.relations + document.claims:
+        for q in relation.qualifiers:
+            if q.span and q.span not in spans and trimmed(document.text, *q.span):
+                spans.add(q.span)
+                document.mentions.append(Mention(*q.span, types.get(q.object), q.object))
 
 
 def respelt(label: str, forbidden: str, lost: Losses) -> str:
@@ -95,10 +120,9 @@ def _keep(document: Document, indices: list[int]) -> None:
     indices.sort(key=lambda i: (document.mentions[i].start, -document.mentions[i].end))
     places = {old: new for new, old in enumerate(indices)}
     document.mentions = [document.mentions[index] for index in indices]
-    for number, relation in enumerate(document.relations):
+    for relation in document.relations + document.claims:
         pair = [places[index] for index in relation.mentions or () if index in places]
-        kept = (pair[0], pair[1]) if len(pair) == 2 else None
-        document.relations[number] = replace(relation, mentions=kept)
+        relation.mentions = (pair[0], pair[1]) if len(pair) == 2 else None
 
 
 def _closest(subjects: list[int], objects: list[int], document: Document) -> tuple[int, int]:

@@ -5,7 +5,7 @@ const state = { document: documents[0], stage: stageCount - 1, marking: false };
 const textView = new TextView(byId("text"));
 const factTable = new FactTable(byId("facts"), (fact) => {
   if (fact.document !== state.document) showDocument(fact.document);
-  textView.reveal(fact.evidence);
+  textView.reveal(wordsOf(fact));
 });
 const MOST_EDGES = 150, MOST_LISTED = 1000;
 let graph = null;
@@ -22,7 +22,7 @@ function currentResults(source) {
 
 function showFacts() {
   const sources = byId("everywhere").checked ? documents : [state.document];
-  factTable.show(sources.flatMap((source) => currentResults(source).facts.map((fact) => ({ ...fact, document: source }))));
+  factTable.show(sources.flatMap((source) => statementsOf(currentResults(source)).map((fact) => ({ ...fact, document: source }))));
 }
 
 function showDocument(source) {
@@ -35,7 +35,7 @@ function showDocument(source) {
     ...unchanged ? [element("span", { className: "badge" }, "as in the round before")] : []);
   textView.show(source.text, results);
   if (!byId("everywhere").checked) showFacts();
-  if (byId("graph")) drawGraph(results.facts.filter((fact) => fact.change !== "removed"));
+  if (byId("graph")) drawGraph(statementsOf(results).filter((fact) => fact.change !== "removed"));
 }
 
 function drawGraph(facts) {
@@ -46,9 +46,10 @@ function drawGraph(facts) {
   const nodes = new Map(surest.flatMap((fact) => [fact.subject, fact.object]).map((entity) => [entity.id, entity]));
   const edges = new Map();  // one arrow for each pair, so that labels do not pile up
   for (const fact of surest) {
-    const id = JSON.stringify([fact.subject.id, fact.object.id]);
+    const id = JSON.stringify([fact.subject.id, fact.object.id, fact.claim]);
+    const names = new Set(edges.get(id)?.names).add(fact.status ? `${fact.type} (${fact.status})` : fact.type);
     edges.set(id, { id, source: `n${fact.subject.id}`, target: `n${fact.object.id}`, fact,
-      label: [edges.get(id)?.label, fact.type].filter(Boolean).join("\n") });
+      names, label: [...names].join("\n"), line: fact.claim ? "dashed" : "solid" });
   }
   const colour = (name) => getComputedStyle(document.body).getPropertyValue(name).trim();
   graph = cytoscape({
@@ -60,14 +61,14 @@ function drawGraph(facts) {
     style: [
       { selector: "node", style: { label: "data(label)", "background-color": "data(fill)", color: colour("--ink"),
         width: 18, height: 18, "font-size": 13, "text-valign": "bottom", "text-margin-y": 4, "text-wrap": "wrap", "text-max-width": 130 } },
-      { selector: "edge", style: { label: "data(label)", width: 1.3, "curve-style": "bezier", "control-point-step-size": 60,
+      { selector: "edge", style: { label: "data(label)", width: 1.3, "line-style": "data(line)", "curve-style": "bezier", "control-point-step-size": 60,
         "target-arrow-shape": "triangle", "line-color": colour("--faint"), "target-arrow-color": colour("--faint"),
         color: colour("--quiet"), "font-size": 11, "text-wrap": "wrap", "text-rotation": "autorotate",
         "text-background-color": colour("--card"), "text-background-opacity": 1, "text-background-padding": 2 } },
     ],
     layout: { name: "cose", animate: false, idealEdgeLength: 120, edgeElasticity: 2000, nodeRepulsion: 3e6, gravity: 0.1, nodeDimensionsIncludeLabels: true, componentSpacing: 80, padding: 24 },
   });
-  graph.on("tap", "edge", (event) => textView.reveal(event.target.data("fact").evidence));
+  graph.on("tap", "edge", (event) => textView.reveal(wordsOf(event.target.data("fact"))));
   graph.on("tap", () => graph.userZoomingEnabled(true));  // until then, the wheel scrolls the page
 }
 
@@ -92,8 +93,8 @@ function listRounds() {
     } }, document.body.dataset.joint && stage === stageCount - 1 ? "Joint" : `Round ${stage + 1}`)));
 }
 
-const factCount = documents.reduce((sum, source) => sum + source.stages.findLast(Boolean).facts.length, 0);
-byId("summary").textContent = `${plural(documents.length, "document")}, ${plural(factCount, "fact")}`;
+const total = (kind) => documents.reduce((sum, source) => sum + source.stages.findLast(Boolean)[kind].length, 0);
+byId("summary").textContent = `${plural(documents.length, "document")}, ${counted(total("facts"), total("claims"))}`;
 document.body.classList.toggle("single", documents.length < 2);
 if (documents.length) {
   byId("search").oninput = listDocuments;

@@ -26,14 +26,22 @@ function unpack(view) {
     if (!firsts.has(entity)) firsts.set(entity, { start, end });
     return { start, end, type, entity, confidence, key: `${start} ${end} ${type}` };
   });
-  const facts = view.facts.map((fact) => {
+  const statement = (fact, claim) => {
     const [subject, object] = [entities.get(fact.subject), entities.get(fact.object)];
     const evidence = fact.mentions ? fact.mentions.map((row) => mentions[row])
       : [firsts.get(fact.subject), firsts.get(fact.object)].filter(Boolean);
-    return { ...fact, subject, object, evidence, key: JSON.stringify([subject.name, fact.type, object.name]) };
-  });
-  return { mentions, entities, facts };
+    const qualifiers = (fact.qualifiers ?? []).map(({ type, object, span }) => ({
+      type, name: entities.get(object).name, words: span ? { start: span[0], end: span[1] } : firsts.get(object) }));
+    const key = JSON.stringify([subject.name, fact.type, object.name, fact.status, qualifiers.map((q) => [q.type, q.name]).sort()]);
+    return { ...fact, subject, object, evidence, qualifiers, claim, key };
+  };
+  return { mentions, entities, facts: view.facts.map((fact) => statement(fact, false)),
+    claims: view.claims.map((claim) => statement(claim, true)) };
 }
+
+const statementsOf = (results) => [...results.facts, ...results.claims];
+const wordsOf = (fact) => [...fact.evidence, ...fact.qualifiers.map((q) => q.words).filter(Boolean)];
+const counted = (facts, claims) => plural(facts, "fact") + (claims ? `, ${plural(claims, "claim")}` : "");
 
 /** The results with each new item marked "added", and the vanished ones after them as "removed". */
 function compared(now, before) {
@@ -45,12 +53,12 @@ function compared(now, before) {
       ...before[kind].filter((item) => !current.has(item.key)).map((item) => ({ ...item, change: "removed" })),
     ];
   };
-  return { entities: now.entities, mentions: marked("mentions"), facts: marked("facts") };
+  return { entities: now.entities, mentions: marked("mentions"), facts: marked("facts"), claims: marked("claims") };
 }
 
 function describeChanges(results) {
   const parts = [["added", "+"], ["removed", "−"]].flatMap(([change, sign]) =>
-    [["mentions", "mention"], ["facts", "fact"]].map(([kind, noun]) => {
+    [["mentions", "mention"], ["facts", "fact"], ["claims", "claim"]].map(([kind, noun]) => {
       const count = results[kind].filter((item) => item.change === change).length;
       return count > 0 && element("span", { className: `badge ${change}` }, sign + plural(count, noun));
     }));
@@ -145,7 +153,10 @@ class FactTable {
   show(facts, page = 0) {
     const value = COLUMNS[this.order], collator = new Intl.Collator();
     const compare = (a, b) => typeof a === "number" ? a - b : collator.compare(a, b);
-    const sorted = value ? facts.toSorted((a, b) => this.direction * compare(value(a), value(b))) : facts;
+    const sorted = facts.toSorted((a, b) => a.claim - b.claim || (value ? this.direction * compare(value(a), value(b)) : 0));
+    const visible = sorted.slice(page * ROWS, (page + 1) * ROWS);
+    const rows = (claim) => visible.filter((fact) => fact.claim === claim).map((fact) => this.row(fact));
+    const claims = rows(true);
     const headings = Object.keys(COLUMNS).map((name) => element("th",
       { ariaSort: name === this.order ? (this.direction > 0 ? "ascending" : "descending") : "none" },
       element("button", { onclick: () => {
@@ -154,7 +165,9 @@ class FactTable {
         this.show(facts);
       } }, name)));
     const table = element("table", { className: "facts" }, element("thead", {}, element("tr", {}, ...headings)),
-      element("tbody", {}, ...sorted.slice(page * ROWS, (page + 1) * ROWS).map((fact) => this.row(fact))));
+      element("tbody", {}, ...rows(false)),
+      claims.length > 0 && element("tbody", { className: "claims" },
+        element("tr", {}, element("th", { colSpan: 4, scope: "rowgroup" }, "Claims: planned or alleged, and not facts")), ...claims));
     this.container.replaceChildren(facts.length ? table : element("p", { className: "quiet" }, "No facts."),
       pager(page, Math.ceil(facts.length / ROWS), (to) => this.show(facts, to)));
   }
@@ -169,8 +182,10 @@ class FactTable {
     const row = element("tr", { className: fact.change ?? "", tabIndex: 0, onclick: choose,
       onkeydown: (event) => { if (event.key === "Enter") choose(); } },
       element("td", {}, fact.subject.name),
-      element("td", { className: "property" }, fact.type, note && element("small", {}, note)),
-      element("td", {}, fact.object.name),
+      element("td", { className: "property" }, fact.type, note && element("small", {}, note),
+        fact.status ? element("span", { className: `badge ${fact.status}` }, fact.status) : null),
+      element("td", {}, fact.object.name,
+        ...fact.qualifiers.map((q) => element("div", { className: "qualifier" }, element("small", {}, q.type), " ", q.name))),
       element("td", {}, fact.confidence?.toFixed(2) ?? ""));
     return row;
   }

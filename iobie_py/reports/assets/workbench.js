@@ -5,7 +5,7 @@ const PAUSE = 200;  // milliseconds after the last key
 const state = { good: "", saved: "", revision: null, shown: null, results: null, terms: null, errorLine: null };
 const textView = new TextView(byId("text"), (mention) => explain([mention]));
 const factTable = new FactTable(byId("facts"), (fact) => {
-  textView.reveal(fact.evidence);
+  textView.reveal(wordsOf(fact));
   explain(fact.evidence);
 });
 let timer = null, running = false, again = false;
@@ -35,9 +35,9 @@ async function extracted(text, ontology) {
   const marked = compared(results, sameText ? state.results : null);
   Object.assign(state, { good: ontology, shown: { text, ontology }, results, terms: answer });
   textView.show(text, marked);
-  factTable.show(marked.facts);
+  factTable.show(statementsOf(marked));
   byId("changes").replaceChildren(...describeChanges(marked).flatMap((badge) => [badge, " "]));
-  byId("status").textContent = `${plural(results.mentions.length, "mention")}, ${plural(results.facts.length, "fact")}`;
+  byId("status").textContent = `${plural(results.mentions.length, "mention")}, ${counted(results.facts.length, results.claims.length)}`;
   byId("explanation").replaceChildren(element("span", { className: "quiet" }, "Click a fact or a mention."));
 }
 
