@@ -20,6 +20,8 @@ from iobie_py.knowledge.rules.patterns import Patterns
 from iobie_py.knowledge.rules.triggers import Triggers
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.knowledge.schema.terms import WORDED_RULES
+from iobie_py.knowledge.valuation import with_values
+from iobie_py.knowledge.value_classes import ValueClasses
 from iobie_py.tables.tokens import TokenTable
 
 
@@ -89,6 +91,7 @@ class Knowledge:
         self._triggers += self.bound("template", "unless")
         self.negative_facts = contents.negative_facts
         self.qualifier_triggers = [bound for bound in triggers if is_qualifier[bound.target]]
+        self.value_classes = ValueClasses(self.schema)
         self._axioms = Axioms(self.schema)
         self.has_triggers = bool(self.bound("trigger", "template"))
         # For each class, and for the unknown one: the nearest that the model knows, or -1.
@@ -156,10 +159,19 @@ class Knowledge:
     def triggers_in(self, tokens: TokenTable) -> Triggers:
         return Triggers(self._triggers, self.schema, tokens)
 
+    def relates(self, classes: Ints) -> bool:
+        """Whether a trigger may take mentions of these classes as things, not as literals."""
+        targets = [b.target for b in self._triggers if not self.schema.datatypes[b.target]]
+        properties, unknown = np.array(targets, np.int64)[:, None], np.array(-1)
+        admits = self.schema.admits
+        return bool(
+            (admits(properties, unknown, classes) | admits(properties, classes, unknown)).any()
+        )
+
     def known_facts(self, subject_individuals: Ints, object_individuals: Ints) -> tuple[Ints, Ints]:
         """The rows whose individuals the ontology relates, and by which property. -1 is nobody."""
         return self.individuals.facts_between(subject_individuals, object_individuals)
 
-    def complete(self, document: Document) -> Document:
-        """Type literals, enforce functional properties and add the facts that axioms imply."""
-        return self._axioms.complete(document)
+    def complete(self, document: Document, language: str = "en") -> Document:
+        """Read values, enforce functional properties and add the facts that axioms imply."""
+        return self._axioms.complete(with_values(document, self.value_classes, language))

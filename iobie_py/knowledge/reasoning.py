@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from iobie_py.document import Document, Entity, Relation
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.knowledge.schema.terms import reachable
-from iobie_py.knowledge.valuation import with_values
 
 Link = tuple[int, bool]  # a property, and whether it is followed from object to subject
 
@@ -99,7 +98,7 @@ class Axioms:
     def complete(self, document: Document) -> Document:
         if not (self.implies or self.joins or self.unique or self.schema.literal_class >= 0):
             return document
-        return _Completion(self, with_values(document, self.schema)).run()
+        return _Completion(self, document).run()
 
 
 def _confidence(relation: Relation) -> float:

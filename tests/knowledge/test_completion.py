@@ -104,6 +104,10 @@ def test_objects_become_literals_but_things_stay_things(know):
         ("$5.5 million", "decimal", "5500000", "decimal"),
         ("−0.25", "double", "-0.25", "double"),
         ("1,200 people", "integer", "1200", "integer"),
+        ("two hundred thousand", "decimal", "200000", "decimal"),
+        ("half a million", "decimal", "500000", "decimal"),
+        ("twenty-five", "decimal", "25", "decimal"),
+        ("$3 bn", "decimal", "3000000000", "decimal"),
         ("twelve", "int", "12", "int"),
         ("Yes", "boolean", "true", "boolean"),
     ],
@@ -116,8 +120,7 @@ def test_values_are_typed(text, wanted, value, datatype):
     ("wanted", "texts"),
     [
         ("date", ["03/04/2020", "25/04/20", "31 February 2020", "4 May", "1990 or 1991", "1990s"]),
-        ("decimal", ["1,5", "3-4", "1.2.3", "many", "two hundred thousand", "half a million"]),
-        ("decimal", ["twenty-five", "5 m", "$3 bn"]),
+        ("decimal", ["1,5", "3-4", "1.2.3", "many", "two thirds", "5m", "5 pesos"]),
         ("nonNegativeInteger", ["-3", "2.5"]),
     ],
 )

@@ -94,7 +94,7 @@ def facts(know):
         ("Ada was born in Paris in 1815 and died in 1852.", "Ada born 1815"),
         ("Ada opened Acme in 1990.", "Acme since 1990"),
         ("Acme is worth $5.5 million.", "Acme price $5.5 million"),
-        ("Acme has a value of about 1,200 euros.", "Acme price 1,200"),
+        ("Acme has a value of about 1,200 euros.", "Acme price 1,200 euros"),
         ('Ada is known as "the good witch".', "Ada alias the good witch"),
     ],
 )

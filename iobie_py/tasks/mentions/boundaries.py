@@ -6,8 +6,7 @@ import numpy as np
 
 from iobie_py.arrays import Floats, Ints
 from iobie_py.knowledge import Knowledge
-from iobie_py.knowledge.dates import DATE_TIME_TYPES, DATE_TYPES
-from iobie_py.knowledge.literals import value_spans
+from iobie_py.knowledge.literals import DATE_TIME_TYPES, DATE_TYPES, value_spans
 from iobie_py.knowledge.loading.iris import XSD
 from iobie_py.tables.keys import among
 from iobie_py.tables.syntax import Words

@@ -4,6 +4,7 @@ A vote multiplies the model's probability for a class by e to its weight. The mo
 is first raised to a floor, so that a rule can find what the model has never seen.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from iobie_py.arrays import (
     rank_in_group,
     without_clashes,
 )
+from iobie_py.document import Document
 from iobie_py.knowledge import GAZETTEER, Knowledge
 from iobie_py.knowledge.loading.iris import SKOS
 from iobie_py.tables.keys import among
@@ -38,13 +40,17 @@ _NAME_TRIMMINGS = (
 class RuleMatches:
     """The spans that rules propose in a batch; `votes` ties all rules to the final candidates."""
 
-    def __init__(self, tokens: TokenTable, knowledge: Knowledge) -> None:
+    def __init__(
+        self, tokens: TokenTable, knowledge: Knowledge, documents: Sequence[Document] = ()
+    ) -> None:
         self.names = knowledge.mention_hits(tokens)
         self.names = self.names[self.names.plausible]
         self.triggers = knowledge.triggers_in(tokens)
         self.cued, self.values = knowledge.cued_spans(tokens), self.triggers.literal_spans()
-        self.first = np.concatenate([self.names.first, self.cued.first, self.values.first])
-        self.end = np.concatenate([self.names.end, self.cued.end, self.values.end])
+        self.late_values = knowledge.value_classes.hits(tokens, documents)
+        proposed = self.names, self.cued, self.values, self.late_values
+        self.first = np.concatenate([hits.first for hits in proposed])
+        self.end = np.concatenate([hits.end for hits in proposed])
 
     def attach(self, spans: Spans) -> None:
         knowledge, names, values = spans.knowledge, self.names, self.values
@@ -68,6 +74,9 @@ class RuleMatches:
         votes = Votes._make([row, *others, row < 0]).only(row >= 0)
         spans.votes = votes._replace(late=_is_late(spans, votes))
         if spans.proposals is not None:  # a pattern may match part of a token
+            late = self.late_values
+            rows = locate(spans.ids, span_ids(late.first, late.end))
+            spans.characters[rows] = np.column_stack([late.char_start, late.char_end])
             exact = (named >= 0) & names.decides
             spans.characters[named[exact]] = np.column_stack([names.char_start, names.char_end])[
                 exact
