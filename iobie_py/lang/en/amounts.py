@@ -99,8 +99,9 @@ def _read(text: str, numeral: Numeral) -> _Amount | None:
         amount.scale += _SHORT_SCALES[short[0].strip()[0].lower()]
     elif percent := _PERCENT.match(text, amount.end):
         amount.kind, amount.unit, amount.end = "percentage", "%", percent.end()
-    elif not _currency_after(text, amount, amount.end):
-        if not _unit_after(text, amount, amount.end) and short:
+    else:
+        read = _currency_after(text, amount, amount.end) or _unit_after(text, amount, amount.end)
+        if short and not read:
             amount.end, amount.figure = short.end(), None
     joined = text[amount.end : amount.end + 1].isalnum() and text[amount.end - 1].isalnum()
     if joined or re.match(r"[/:]\d", text[numeral.end : numeral.end + 2]):
