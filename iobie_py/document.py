@@ -4,22 +4,28 @@ Offsets are code points into `Document.text`, end exclusive.
 """
 
 import dataclasses
+import textwrap
 from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-Span = tuple[int, int]
+from iobie_py.fact import Argument, Fact
+from iobie_py.fact import Span as Span
+from iobie_py.fact import Status as Status
+
 Layer = Literal["mentions", "coreference", "relations", "links"]
 Given = Literal["boundaries", "mentions", "entities"]
-Status = Literal["former", "planned", "alleged"]
 Inference = Literal["rounds", "joint"]
 
 
-class Mention(Struct, omit_defaults=True, gc=False):
+class _Record(Struct, omit_defaults=True, repr_omit_defaults=True, gc=False):
+    pass
+
+
+class Mention(_Record):
     """A stretch of text that refers to something. Without `entity`, it stands alone."""
 
     start: int
@@ -36,7 +42,7 @@ class Mention(Struct, omit_defaults=True, gc=False):
         return self.start, self.end
 
 
-class Entity(Struct, omit_defaults=True, gc=False):
+class Entity(_Record):
     """What a chain of mentions refers to. With `value`, it is a literal such as a date;
     with `unit` too, an amount of that currency or measure."""
 
@@ -49,7 +55,7 @@ class Entity(Struct, omit_defaults=True, gc=False):
     unit: str | None = None
 
 
-class Qualifier(Struct, omit_defaults=True, gc=False):
+class Qualifier(_Record):
     """A further argument of a relation, such as its time or a price. `span` has its words."""
 
     type: str
@@ -58,7 +64,7 @@ class Qualifier(Struct, omit_defaults=True, gc=False):
     confidence: float | None = None
 
 
-class Relation(Struct, omit_defaults=True, gc=False):
+class Relation(_Record):
     """One statement of a fact between two entities.
 
     `mentions` indexes the subject and object mentions that state it, and `premises` the
@@ -80,7 +86,7 @@ class Relation(Struct, omit_defaults=True, gc=False):
     weight: float = 1.0  # as a label for training: how far it can be trusted, up to 1
 
 
-class Judged(Struct, omit_defaults=True, gc=False):
+class Judged(_Record):
     """A part of a layer that was annotated in full: what it lacks there is not true.
 
     It may be narrowed to a `span` of the text, to some `types` of mention or relation, and to the
@@ -134,9 +140,24 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
     rejected_mentions: list[Mention] = field(default_factory=list)
     rejected_relations: list[Relation] = field(default_factory=list)
 
+    def __repr__(self) -> str:
+        counts = {name: len(getattr(self, name)) for name in ("mentions", "relations", "claims")}
+        held = "".join(f", {count} {name}" for name, count in counts.items() if count)
+        return f"<Document {self.id!r}: {textwrap.shorten(self.text[:200], 50)!r}{held}>"
+
+    @property
+    def facts(self) -> list[Fact]:
+        """The `relations`, with their names and words."""
+        return _facts(self.with_anaphors(), claimed=False)
+
+    @property
+    def claimed_facts(self) -> list[Fact]:
+        """The `claims`, with their names and words."""
+        return _facts(self.with_anaphors(), claimed=True)
+
     def with_anaphors(self) -> "Document":
         """With a mention for the words in each relation's `spans`, after the other mentions."""
-        if not any(relation.spans for relation in self.relations):
+        if not any(relation.spans for relation in self.relations + self.claims):
             return self
         mentions, types = list(self.mentions), {e.id: e.type for e in self.entities}
         rows = {(m.span, m.entity): row for row, m in enumerate(mentions)}
@@ -146,13 +167,14 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
                 mentions.append(Mention(*span, types.get(entity), entity))
             return rows[span, entity]
 
-        relations = [
-            replace(r, mentions=(row(r.spans[0], r.subject), row(r.spans[1], r.object)), spans=None)
-            if r.spans
-            else r
-            for r in self.relations
-        ]
-        return replace(self, mentions=mentions, relations=relations)
+        def stated(r: Relation) -> Relation:
+            if r.spans is None:
+                return r
+            ends = row(r.spans[0], r.subject), row(r.spans[1], r.object)
+            return replace(r, mentions=ends, spans=None)
+
+        relations, claims = list(map(stated, self.relations)), list(map(stated, self.claims))
+        return replace(self, mentions=mentions, relations=relations, claims=claims)
 
     def unannotated(self) -> "Document":
         return Document(
@@ -169,16 +191,56 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
         """Where `read` found it. Being no field, it is never written, compared or copied."""
         return None
 
-    def _repr_html_(self) -> str:
-        # Looked up by name, as notebooks want a method and this module depends on no other.
-        return str(import_module("iobie_py.reports.extraction").notebook_frame(self))
+    @cached_property
+    def extractor(self) -> object:
+        """The model that extracted it, whose terms its RDF has. Nor is this a field."""
+        return None
+
+
+def _facts(document: Document, *, claimed: bool) -> list[Fact]:
+    text, entities = document.text, {entity.id: entity for entity in document.entities}
+    firsts = {mention.entity: mention for mention in reversed(document.mentions)}
+
+    def argument(id: str, span: Span | None) -> Argument:
+        entity, first = entities.get(id) or Entity(id), firsts.get(id) or Mention(0, 0)
+        name = entity.name or text[first.start : first.end] or entity.value or id
+        words = text[slice(*span)] if span else None
+        kind = entity.type or first.type
+        return Argument(name, kind, words, span, entity.link, entity.value, entity.unit)
+
+    def ends(relation: Relation) -> list[Span]:
+        return [document.mentions[row].span for row in relation.mentions or ()]
+
+    def evidence(relation: Relation, seen: frozenset[int] = frozenset()) -> list[str]:
+        if spans := ends(relation):
+            spans += [qualifier.span for qualifier in relation.qualifiers if qualifier.span]
+            return [text[min(spans)[0] : max(end for _, end in spans)]]
+        premises = [row for row in relation.premises or () if row not in seen]
+        return [
+            words for row in premises for words in evidence(document.relations[row], seen | {row})
+        ]
+
+    return [
+        Fact(
+            argument(r.subject, first),
+            r.type,
+            argument(r.object, second),
+            [(q.type, argument(q.object, q.span)) for q in r.qualifiers],
+            r.status,
+            r.confidence,
+            " … ".join(dict.fromkeys(evidence(r))),
+            r.inferred,
+        )
+        for r in (document.claims if claimed else document.relations)
+        for first, second in [ends(r) or (None, None)]
+    ]
 
 
 def labels(documents: Sequence[Document]) -> tuple[list[str], list[str]]:
     """The mention types and the relation types that occur, sorted."""
     return (
         sorted({m.type for document in documents for m in document.mentions if m.type}),
-        sorted({r.type for document in documents for r in document.relations}),
+        sorted({r.type for document in documents for r in document.relations + document.claims}),
     )
 
 

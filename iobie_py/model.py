@@ -64,6 +64,21 @@ class Model:
         ontologies = combine(self.config.ontologies, files)
         return Model(_with_ontologies(self.data, ontologies), self._source)
 
+    @property
+    def notes(self) -> list[str]:
+        """Where its ontologies and its labels do not meet."""
+        schema, notes = self.knowledge.schema, []
+        if schema.unmapped:
+            fix = "add iobie:corpusLabel to a term to map a label to it"
+            notes.append(f"the ontology has no term for {', '.join(schema.unmapped)}; {fix}")
+        for label, iri in schema.property_terms.declined:
+            notes.append(f"<{iri}> cannot hold all {label} facts; declare it equivalent to use it")
+        if schema.unresolved_imports:
+            notes.append(
+                f"pass these imports with --ontology: {', '.join(schema.unresolved_imports)}"
+            )
+        return notes
+
     @overload
     def extract(  # type: ignore[overload-overlap]  # a string is an iterable of strings
         self,
@@ -132,7 +147,9 @@ class Model:
         self, documents: Iterable[str | Document], options: Options, jobs: Jobs = 1
     ) -> Iterator[Document]:
         """`extract`, with ready options."""
-        return (stages[-1] for stages in self.stages(documents, options, jobs))
+        for *_, document in self.stages(documents, options, jobs):
+            document.extractor = self
+            yield document
 
     def stages(
         self, documents: Iterable[str | Document], options: Options, jobs: Jobs = 1

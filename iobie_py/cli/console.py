@@ -1,17 +1,16 @@
 """Progress and messages, which go to standard error."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TimeElapsedColumn
 
 if TYPE_CHECKING:
-    from iobie_py.knowledge import Schema
+    from iobie_py import Model
 
-Item = TypeVar("Item")
 _QUIET_SECONDS = 30
 results = Console(highlight=False)
 messages = Console(stderr=True, highlight=False)
@@ -21,16 +20,9 @@ def say(message: str) -> None:
     messages.print(message, markup=False, emoji=False, soft_wrap=True)
 
 
-def report_gaps(schema: "Schema") -> None:
-    if schema.unmapped:
-        say(
-            f"note: the ontology has no term for {', '.join(schema.unmapped)}; "
-            "add iobie:corpusLabel to a term to map a label to it"
-        )
-    for label, iri in schema.property_terms.declined:
-        say(f"note: <{iri}> cannot hold all {label} facts; declare it equivalent to use it")
-    if schema.unresolved_imports:
-        say(f"note: pass these imports with --ontology: {', '.join(schema.unresolved_imports)}")
+def report_gaps(model: "Model") -> None:
+    for note in model.notes:
+        say(f"note: {note}")
 
 
 def _display() -> Progress:
@@ -55,16 +47,12 @@ def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
 
         def update(label: str, done: int, total: int) -> None:
             nonlocal last_line
-            if display.disable and (label not in bars or monotonic() > last_line + _QUIET_SECONDS):
+            due = label not in bars or monotonic() > last_line + _QUIET_SECONDS
+            if display.disable and total and due:
                 say(f"{label}: {done} of {total}" if label in bars else label)
                 last_line = monotonic()
             if label not in bars:
                 bars[label] = display.add_task(label)
-            display.update(bars[label], completed=done, total=total)
+            display.update(bars[label], completed=done, total=total or None)
 
         yield update
-
-
-def counted(items: Iterable[Item], label: str) -> Iterator[Item]:
-    with _display() as display:
-        yield from display.track(items, description=label)

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+import iobie_py
+from iobie_py import SettingsError
 from iobie_py.cli import options
-from iobie_py.errors import SettingsError
 
 
 def train(
@@ -28,19 +29,17 @@ def train(
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
     drop: options.Drop = None,
+    partial: options.Partial = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Train a model, and print each round's scores."""
-    from iobie_py import api
     from iobie_py.cli import console, tables
-    from iobie_py.formats import Reader
     from iobie_py.output import atomic_output
-    from iobie_py.training import trainer as training
 
     if output == options.STANDARD_STREAM:
         raise SettingsError("a model cannot go to standard output", "give -o a file name")
-    reader = Reader(format, encoding, coreference or (), text_column, drop=drop or ())
+    reading = options.reading(format, encoding, coreference, text_column)
     chosen = _chosen(
         ontologies=ontology,
         features=features,
@@ -53,9 +52,13 @@ def train(
     sources = [*corpus, *(dev or []), *(ontology or []), *filter(None, [features])]
     # Opened first, so that a path that cannot be written does not cost a training run.
     with atomic_output(output, inputs=sources) as stream, console.progress_bars() as progress:
-        documents = list(reader.read(*corpus))
-        held_out = training.annotated(reader.read(*dev)) if dev else None
-        model = training.train(
+        documents = list(iobie_py.read(*corpus, **reading, drop=drop or (), partial=partial))
+        held_out = (
+            list(iobie_py.read(*dev, **reading, drop=drop or (), partial=partial)) if dev else []
+        )
+        if dev:  # one without annotations is refused now, not after the training
+            iobie_py.evaluate(held_out, predictions=[])
+        model = iobie_py.train(
             documents,
             rounds=rounds,
             given=given,
@@ -65,10 +68,10 @@ def train(
             **chosen,
         )
         model.write(stream)
-    console.report_gaps(model.knowledge.schema)
+    console.report_gaps(model)
     console.results.print("Training corpus, out of fold", tables.rounds_table(model.reports))
     if held_out:
-        reports = api.evaluate(held_out, model, given=given)
+        reports = iobie_py.evaluate(held_out, model, given=given)
         console.results.print("\nDevelopment corpus", tables.rounds_table(reports))
 
 
@@ -96,29 +99,22 @@ def evaluate(
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
     drop: options.Drop = None,
+    partial: options.Partial = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Score each round against an annotated corpus. With -m and --ontology, show what changed."""
     import msgspec
 
-    from iobie_py import api
     from iobie_py.cli import console, tables
-    from iobie_py.evaluation import differences, error_reduction
-    from iobie_py.formats import Reader, read
-    from iobie_py.model import load
-    from iobie_py.output import atomic_output
-    from iobie_py.reports.evaluation import evaluation_page
+    from iobie_py.evaluation import error_reduction
 
-    if output and output.suffix.lower() not in (".html", ".htm"):
-        raise SettingsError(
-            "a report is an HTML page", "end its name in .html, or use --json", output
-        )
     if predictions and (ontology or given or rounds or inference):
         problem = "--ontology, --given, --rounds and --inference cannot change ready predictions"
         raise SettingsError(problem, "leave them out, or score a model with -m")
-    gold = list(Reader(format, encoding, coreference or (), text_column).read(*corpus))
-    stored = load(model) if model else None
+    reading = options.reading(format, encoding, coreference, text_column)
+    gold = list(iobie_py.read(*corpus, **reading, partial=partial))
+    stored = iobie_py.load(model) if model else None
     edited = stored.with_ontologies(*ontology or []) if stored else None
     chosen = _chosen(
         features=features,
@@ -128,29 +124,24 @@ def evaluate(
         seed=seed,
         base=False if no_base else None,
     )
+    choices = _chosen(given=given, rounds=rounds, inference=inference, drop=drop)
     with console.progress_bars() as progress:
         if folds:
             chosen |= _chosen(ontologies=ontology, jobs=scheduler or jobs, progress=progress)
-        ready = read(predictions, encoding=encoding) if predictions else None
-        outcome = api.evaluation(
-            gold, edited, folds, ready, given, rounds, inference, drop or (), **chosen
+        reports = iobie_py.evaluate(
+            gold,
+            edited,
+            folds=folds,
+            predictions=iobie_py.read(predictions, encoding=encoding) if predictions else None,
+            **choices,
+            page=output,
+            protect=[*corpus, *filter(None, [model, predictions, features]), *(ontology or [])],
+            **chosen,
         )
-    reports = outcome.reports
-    if output:
-        sources = [*corpus, *filter(None, [model, predictions, features]), *(ontology or [])]
-        with atomic_output(output, inputs=sources) as stream:
-            stream.write(evaluation_page(outcome).encode())
     changes = None
     if stored and edited and ontology:
-        console.report_gaps(edited.knowledge.schema)
-        gold = api.dropped(gold, drop or ())
-        before, after = (
-            api.dropped(
-                m.extract(gold, rounds=rounds, given=given, inference=inference), drop or ()
-            )
-            for m in (stored, edited)
-        )
-        changes = differences(gold, before, after)
+        console.report_gaps(edited)
+        changes = iobie_py.compare(gold, stored, edited, **choices)
     if json:
         summary = {"rounds": reports, "error_reduction": error_reduction(reports)}
         print(msgspec.json.format(msgspec.json.encode(summary | _chosen(changes=changes)).decode()))

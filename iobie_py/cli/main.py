@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from iobie_py import IobieError, __version__
 from iobie_py.cli import authoring, extracting, learning, querying, serving
-from iobie_py.errors import IobieError
 from iobie_py.parallel import ONE_THREAD, collect_garbage_seldom
 
 app = typer.Typer(
@@ -28,9 +28,7 @@ app.add_typer(authoring.ontology_app, name="ontology")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        print("iobie", version("iobie-py"))
+        print("iobie", __version__)
         raise typer.Exit
 
 

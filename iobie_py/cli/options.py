@@ -1,7 +1,7 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypedDict
 
 from typer import Argument, Option
 
@@ -97,4 +97,23 @@ Meta = Annotated[
 NoMerge = Annotated[
     bool, Option("--no-merge", help="Give each document its own nodes for unlinked entities.")
 ]
+Partial = Annotated[
+    bool, Option("--partial", help="The corpus marks only some of the true mentions and relations.")
+]
 STANDARD_STREAM = Path("-")
+
+
+class Reading(TypedDict):
+    format: str | None
+    encoding: str | None
+    coreference: list[str]
+    text_column: str | None
+
+
+def reading(
+    format: str | None, encoding: str | None, coreference: list[str] | None, text_column: str | None
+) -> Reading:
+    """The options of every command that reads documents, as keywords of the API."""
+    return Reading(
+        format=format, encoding=encoding, coreference=coreference or [], text_column=text_column
+    )

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+import iobie_py
 from iobie_py.cli import options
 from iobie_py.errors import SettingsError, needing_extra
 
@@ -28,10 +29,9 @@ def serve(
 
         from iobie_py.server.app import create_app
     from iobie_py.cli.console import say
-    from iobie_py.model import load
 
     fixed, edited = (ontology[:-1], ontology[-1]) if ontology else ([], None)
-    app = create_app(load(model, ontologies=fixed), edited, [host, *(allow_host or [])])
+    app = create_app(iobie_py.load(model, ontologies=fixed), edited, [host, *(allow_host or [])])
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -1,6 +1,7 @@
 """The ontology, as a schema, as rules and as a list of known individuals."""
 
-from iobie_py.knowledge.authoring.checking import Report, check
+from iobie_py.knowledge.authoring.checking import Report as OntologyReport
+from iobie_py.knowledge.authoring.checking import check
 from iobie_py.knowledge.authoring.derive import derive_ontology, derived_file, inherited_properties
 from iobie_py.knowledge.authoring.mining import propose_rules
 from iobie_py.knowledge.authoring.trial import RuleScore
@@ -27,7 +28,7 @@ __all__ = [
     "Knowledge",
     "MentionHits",
     "OntologyFile",
-    "Report",
+    "OntologyReport",
     "Rule",
     "RuleScore",
     "Schema",

@@ -1,28 +1,20 @@
-"""The public functions that span several parts of the package."""
+"""Score a model, a cross-validation or ready predictions against a corpus."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
 
-from iobie_py import export
 from iobie_py.batching import identified
 from iobie_py.document import Document, Given, Inference
 from iobie_py.errors import SettingsError
-from iobie_py.evaluation import Evaluation, Report, score
-from iobie_py.explanation import explain
+from iobie_py.evaluation import Change, Evaluation, Report, differences, score
 from iobie_py.formats.dropping import check_dropped, types_in, without_types
+from iobie_py.formats.files import Input
 from iobie_py.formats.reading import several
-from iobie_py.knowledge import Knowledge
 from iobie_py.model import Model
-from iobie_py.parallel import Jobs
-from iobie_py.pipeline.pipeline import Options
-from iobie_py.tasks.open_relations.rules import as_rules
-from iobie_py.templates.registry import feature
+from iobie_py.output import atomic_output
+from iobie_py.reports.evaluation import evaluation_page
 from iobie_py.training.trainer import annotated, train
-
-if TYPE_CHECKING:
-    import rdflib
-
-__all__ = ["evaluate", "explain", "feature", "mine_patterns", "to_graph"]
 
 
 def evaluate(
@@ -35,16 +27,45 @@ def evaluate(
     rounds: int | None = None,
     inference: Inference | None = None,
     drop: str | Sequence[str] = (),
+    page: Input | None = None,
+    protect: Iterable[Input] = (),
     **training: Any,
 ) -> list[Report]:
     """Score a model, a cross-validation or ready predictions: one report per round, and one
     more for joint inference.
 
-    `drop` names types to leave out of both the corpus and the predictions. With `folds`, further
-    keywords go to `train`.
+    `drop` names types to leave out of both the corpus and the predictions. `page` is an HTML file
+    to write the errors to, though never over one in `protect`. With `folds`, further keywords go
+    to `train`.
     """
+    if page and Path(page).suffix.lower() not in (".html", ".htm"):
+        raise SettingsError(
+            "a report is an HTML page", "end its name in .html, or use --json", page
+        )
     choices = given, rounds, inference, several(drop)
-    return evaluation(gold, model, folds, predictions, *choices, **training).reports
+    outcome = evaluation(gold, model, folds, predictions, *choices, **training)
+    if page:
+        with atomic_output(page, inputs=protect) as stream:
+            stream.write(evaluation_page(outcome).encode())
+    return outcome.reports
+
+
+def compare(
+    gold: Iterable[Document],
+    before: Model,
+    after: Model,
+    *,
+    given: Given | None = None,
+    rounds: int | None = None,
+    inference: Inference | None = None,
+    drop: str | Sequence[str] = (),
+) -> list[Change]:
+    """The mentions and facts that the second model gains and loses, and whether gold has each."""
+    corpus = dropped(identified(gold), several(drop))
+    found = (
+        m.extract(corpus, rounds=rounds, given=given, inference=inference) for m in (before, after)
+    )
+    return differences(corpus, *(dropped(own, several(drop)) for own in found))
 
 
 def evaluation(
@@ -92,8 +113,8 @@ def evaluation(
             )
             for fold in range(folds)
         ]
-    options = parts[0][0].options(rounds, given, inference)
-    found = (own for fitted, part in parts for own in by_stage(fitted, part, options))
+    options = parts[0][0].options(rounds, given, inference)._replace(every_stage=True)
+    found = (own for fitted, part in parts for own in fitted.stages(part, options))
     stages = [dropped(stage, drop) for stage in zip(*found, strict=True)]
     reports = [score(corpus, stage) for stage in stages]
     reports[-1].joint = options.inference == "joint"
@@ -102,38 +123,3 @@ def evaluation(
 
 def dropped(documents: Iterable[Document], types: Sequence[str]) -> list[Document]:
     return [without_types(document, types) if types else document for document in documents]
-
-
-def by_stage(
-    model: Model, documents: Iterable[str | Document], options: Options, jobs: Jobs = 1
-) -> Iterator[list[Document]]:
-    """Each document as each round leaves it, and then as any joint inference does."""
-    return model.stages(documents, options._replace(every_stage=True), jobs)
-
-
-def mine_patterns(documents: Iterable[str | Document], model: Model, *, jobs: Jobs = 1) -> str:
-    """The documents' open patterns, with their type signatures, as rules in Turtle."""
-    patterns = model.pattern_miner()
-    for found in model.open_statements(documents, model.options(open=True), jobs):
-        patterns.count(found)
-    return as_rules(patterns)
-
-
-def to_graph(
-    documents: Document | Iterable[Document],
-    model: Model | None = None,
-    *,
-    evidence: export.Evidence = "spans",
-    base: str | None = None,
-    merge: bool = True,
-    meta: str | Sequence[str] = (),
-) -> "rdflib.Graph":
-    """The documents' entities and facts, in the terms of the model's ontology.
-
-    `meta` names the fields of a document's metadata to export beside those of Dublin Core.
-    """
-    schema = (model.knowledge if model else Knowledge([])).schema
-    many = [documents] if isinstance(documents, Document) else documents
-    return export.to_graph(
-        identified(many), schema, evidence=evidence, base=base, merge=merge, meta=several(meta)
-    )
