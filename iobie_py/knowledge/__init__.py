@@ -9,7 +9,6 @@ from iobie_py.knowledge.knowledge import Knowledge
 from iobie_py.knowledge.loading.files import OntologyFile, combine, ontology_file, read_ontology
 from iobie_py.knowledge.loading.findings import Finding
 from iobie_py.knowledge.rules.definitions import Rule
-from iobie_py.knowledge.rules.denial import unasserted
 from iobie_py.knowledge.rules.hits import (
     GAZETTEER,
     PATTERN,
@@ -18,6 +17,7 @@ from iobie_py.knowledge.rules.hits import (
     SpanHits,
     TriggerHits,
 )
+from iobie_py.knowledge.rules.moods import unasserted
 from iobie_py.knowledge.schema.schema import Schema
 
 __all__ = [

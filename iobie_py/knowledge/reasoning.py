@@ -9,13 +9,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from iobie_py.document import Document, Entity, Relation
+from iobie_py.knowledge.periods import Period
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.knowledge.schema.terms import reachable
 
 Link = tuple[int, bool]  # a property, and whether it is followed from object to subject
 
 
-class Fact(NamedTuple):
+class Triple(NamedTuple):
     """A negative `property` stands for the first links of a chain."""
 
     subject: str
@@ -87,11 +88,11 @@ class Axioms:
                 self.joins[position].append(join)
             left = join.conclusion, False
 
-    def restatements(self, fact: Fact) -> list[Fact]:
+    def restatements(self, fact: Triple) -> list[Triple]:
         """What the fact alone implies, in one step."""
         subject, position, target = fact
         return [
-            Fact(target, implied, subject) if backwards else Fact(subject, implied, target)
+            Triple(target, implied, subject) if backwards else Triple(subject, implied, target)
             for implied, backwards in self.implies.get(position, ())
         ]
 
@@ -112,20 +113,25 @@ class _Completion:
         self.axioms, self.schema, self.document = axioms, axioms.schema, document
         self.entities = {entity.id: entity for entity in document.entities}
         self.relations: list[Relation] = []
-        self.fillers: dict[tuple[object, int, bool], object] = {}
+        self.fillers: dict[tuple[object, int, bool], set[tuple[object, Period]]] = defaultdict(set)
         # Under an entity, a link, and whether the fact is composite.
         self.neighbours: dict[tuple[str, Link, bool], list[tuple[str, Proof]]] = defaultdict(list)
-        self.queue: list[tuple[float, int, Fact, Proof]] = []
-        self.best_offer: dict[Fact, float] = {}
+        self.queue: list[tuple[float, int, Triple, Proof]] = []
+        self.best_offer: dict[Triple, float] = {}
         self.ticket = count()
 
     def run(self) -> Document:
         stated = [(relation, self._fact(relation)) for relation in self.document.relations]
-        ranked = sorted(stated, key=lambda pair: -_confidence(pair[0]))
-        accepted = {fact for _, fact in ranked if fact and self._claim(fact)}
-        kept = [(relation, fact) for relation, fact in stated if not fact or fact in accepted]
+        accepted = {
+            row
+            for row, (relation, fact) in sorted(
+                enumerate(stated), key=lambda s: -_confidence(s[1][0])
+            )
+            if not fact or self._occupy(fact, Period.of(relation, self.entities))
+        }
+        kept = [stated[row] for row in sorted(accepted)]
         self.relations = [relation for relation, _ in kept]
-        row_of: dict[Fact, int] = {}
+        row_of: dict[Triple, int] = {}
         for row in sorted(range(len(kept)), key=lambda row: -_confidence(self.relations[row])):
             if fact := kept[row][1]:
                 row_of.setdefault(fact, row)
@@ -139,21 +145,36 @@ class _Completion:
                 self._accept(fact, proof)
         return replace(self.document, relations=self.relations)
 
-    def _accept(self, fact: Fact, proof: Proof) -> None:
+    def _accept(self, fact: Triple, proof: Proof) -> None:
         if fact.property < 0:
             self._propagate(fact, proof)
-        elif self._is_legal(fact) and self._claim(fact):
-            name, (confidence, premises, _) = self.schema.properties[fact.property], proof
+            return
+        premises = [self.relations[row] for row in proof.premises]
+        former = any(premise.status == "former" for premise in premises)
+        period = (
+            Period.of(premises[0], self.entities)
+            if len(premises) == 1
+            else Period(known=not former)
+        )
+        if self._is_legal(fact) and self._occupy(fact, period):
             self.relations.append(
-                Relation(name, fact.subject, fact.object, None, confidence, True, list(premises))
+                Relation(
+                    self.schema.properties[fact.property],
+                    fact.subject,
+                    fact.object,
+                    confidence=proof.confidence,
+                    inferred=True,
+                    premises=list(proof.premises),
+                    status="former" if former else None,
+                )
             )
             self._propagate(fact, proof._replace(premises=[len(self.relations) - 1]))
 
-    def _fact(self, relation: Relation) -> Fact | None:
+    def _fact(self, relation: Relation) -> Triple | None:
         if relation.type not in self.schema.property_ids:
             return None
         own = self.schema.property_terms.id_of_iri[self.schema.property_iri(relation.type)]
-        return Fact(relation.subject, own, relation.object)
+        return Triple(relation.subject, own, relation.object)
 
     def _entity(self, name: str) -> Entity:
         return self.entities.get(name) or Entity(name)
@@ -163,19 +184,24 @@ class _Completion:
         entity = self._entity(name)
         return (entity.link or name) if entity.value is None else (entity.value, entity.datatype)
 
-    def _claim(self, fact: Fact) -> bool:
-        """Take the places that functional properties have for the fact, unless one is taken."""
+    def _occupy(self, fact: Triple, period: Period) -> bool:
+        """Take the places that functional properties have for the fact, unless another value has
+        one of them at the same time."""
         wanted = {}
         for subject, position, target in reachable([fact], self.axioms.restatements):
             for backwards in self.axioms.unique.get(position, ()):
                 owner, filler = (target, subject) if backwards else (subject, target)
                 wanted[self._identity(owner), position, backwards] = self._identity(filler)
-        free = all(self.fillers.get(place, filler) == filler for place, filler in wanted.items())
-        if free:
-            self.fillers.update(wanted)
+        free = not any(
+            other != filler and period.overlaps(when)
+            for place, filler in wanted.items()
+            for other, when in self.fillers[place]
+        )
+        for place, filler in wanted.items() if free else ():
+            self.fillers[place].add((filler, period))
         return free
 
-    def _is_legal(self, fact: Fact) -> bool:
+    def _is_legal(self, fact: Triple) -> bool:
         schema, subject, target = self.schema, self._entity(fact.subject), self._entity(fact.object)
         if subject.value is not None or self._identity(subject.id) == self._identity(target.id):
             return False
@@ -185,7 +211,7 @@ class _Completion:
             return not literal and schema.admits_one(fact.property, domain, kind)
         return schema.allows_value(fact.property) and schema.admits_one(fact.property, domain, -1)
 
-    def _propagate(self, fact: Fact, proof: Proof) -> None:
+    def _propagate(self, fact: Triple, proof: Proof) -> None:
         subject, position, target = fact
         self.neighbours[subject, (position, False), proof.composite].append((target, proof))
         self.neighbours[target, (position, True), proof.composite].append((subject, proof))
@@ -198,16 +224,16 @@ class _Completion:
             if left[0] == position:
                 start, middle = (target, subject) if left[1] else (subject, target)
                 for end, other in self._next(middle, right, kinds):
-                    self._offer(Fact(start, conclusion, end), [proof, other], transitive)
+                    self._offer(Triple(start, conclusion, end), [proof, other], transitive)
             if right[0] == position:
                 middle, end = (target, subject) if right[1] else (subject, target)
                 for start, other in self._next(middle, (left[0], not left[1]), kinds):
-                    self._offer(Fact(start, conclusion, end), [other, proof], transitive)
+                    self._offer(Triple(start, conclusion, end), [other, proof], transitive)
 
     def _next(self, entity: str, link: Link, kinds: tuple[bool, ...]) -> list[tuple[str, Proof]]:
         return [found for kind in kinds for found in self.neighbours.get((entity, link, kind), ())]
 
-    def _offer(self, fact: Fact, parts: list[Proof], composite: bool) -> None:
+    def _offer(self, fact: Triple, parts: list[Proof], composite: bool) -> None:
         confidence = math.prod(part.confidence for part in parts)
         if confidence > self.best_offer.get(fact, -1.0):
             self.best_offer[fact] = confidence

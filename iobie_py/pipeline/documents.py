@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 from iobie_py.arrays import Flags, Ints, rank_in_group
 from iobie_py.cleaning import clean_name
-from iobie_py.document import Document, Entity, Mention, Qualifier, Relation
+from iobie_py.document import Document, Entity, Mention, Relation
 from iobie_py.formats import with_pages
 from iobie_py.pipeline.parameters import ModelConfig
-from iobie_py.tables.edges import Edges
+from iobie_py.pipeline.statements import add_statements
+from iobie_py.tables.edges import Edges, Statements
 from iobie_py.tables.keys import among
 from iobie_py.tables.mentions import Results
 from iobie_py.tasks.batch import View
@@ -23,13 +24,15 @@ def to_documents(
     view: View, results: Results, config: ModelConfig, min_confidence: float = 0.0
 ) -> list[Document]:
     """The batch's documents with their results, after the ontology's constraints and inferences."""
-    results = _wanted(results, min_confidence, config.named_only, keep_mentions=view.mode.has_spans)
+    results, statements = _wanted(
+        results, min_confidence, config.named_only, keep_mentions=view.mode.has_spans
+    )
     inputs, mentions, knowledge = view.batch.documents, results.mentions, view.batch.knowledge
     schema = knowledge.schema
-    edges = np.searchsorted(mentions.document, np.arange(len(inputs) + 1))
+    offsets = np.searchsorted(mentions.document, np.arange(len(inputs) + 1))
     leaders = np.flatnonzero(results.entity == np.arange(len(results)))
-    entity_edges = np.searchsorted(leaders, edges)
-    numbers = np.searchsorted(leaders, results.entity) - entity_edges[mentions.document] + 1
+    entity_offsets = np.searchsorted(leaders, offsets)
+    numbers = np.searchsorted(leaders, results.entity) - entity_offsets[mentions.document] + 1
     ids = [f"e{number}" for number in numbers.tolist()]
     class_names = [*schema.classes, None]
     types = [class_names[number] for number in mentions.type.tolist()]
@@ -48,7 +51,7 @@ def to_documents(
         for m, text in [(found[row], inputs[owner].text)]
     ]
     for row in np.flatnonzero(mentions.individual >= 0).tolist():
-        entity = entities[entity_edges[mentions.document[row]] + numbers[row] - 1]
+        entity = entities[entity_offsets[mentions.document[row]] + numbers[row] - 1]
         if entity.link is None:
             individual = int(mentions.individual[row])
             entity.link = knowledge.individuals.iris[individual]
@@ -65,7 +68,7 @@ def to_documents(
             entities=entities[slice(*entity_rows)],
         )
         for document, rows, entity_rows in zip(
-            inputs, pairwise(edges.tolist()), pairwise(entity_edges.tolist()), strict=True
+            inputs, pairwise(offsets.tolist()), pairwise(entity_offsets.tolist()), strict=True
         )
     ]
     if view.mode.has_entities:
@@ -73,15 +76,16 @@ def to_documents(
             links = {entity.id: entity.link for entity in source.entities}
             for entity in output.entities:
                 entity.link = links.get(entity.id) or entity.link
-    _add_relations(outputs, results, edges)
+    add_statements(outputs, results, statements, offsets)
     outputs = [_surer_than(knowledge.complete(output), min_confidence) for output in outputs]
     if mentions.inherited.any():
-        outputs = list(map(_without_anaphors, outputs, np.split(mentions.inherited, edges[1:-1])))
+        outputs = list(map(_without_anaphors, outputs, np.split(mentions.inherited, offsets[1:-1])))
     return list(map(with_pages, outputs))
 
 
 def _without_anaphors(document: Document, inherited: Flags) -> Document:
     """The corpus had no such mentions, so they are given only as the words behind a fact."""
+    inherited = np.append(inherited, np.zeros(len(document.mentions) - len(inherited), bool))
     rows, mentions = (np.cumsum(~inherited) - 1).tolist(), document.mentions
 
     def moved(relation: Relation) -> Relation:
@@ -92,8 +96,9 @@ def _without_anaphors(document: Document, inherited: Flags) -> Document:
             return replace(relation, mentions=None, spans=(mentions[a].span, mentions[b].span))
         return replace(relation, mentions=(rows[a], rows[b]))
 
+    relations, claims = list(map(moved, document.relations)), list(map(moved, document.claims))
     kept = list(compress(mentions, ~inherited))
-    return replace(document, mentions=kept, relations=list(map(moved, document.relations)))
+    return replace(document, mentions=kept, relations=relations, claims=claims)
 
 
 def _surer_than(document: Document, floor: float) -> Document:
@@ -103,28 +108,32 @@ def _surer_than(document: Document, floor: float) -> Document:
     return document
 
 
-def _wanted(results: Results, floor: float, named_only: bool, *, keep_mentions: bool) -> Results:
-    mentions, links = results.mentions, results.relations
-    links = links.only(links.confidence >= floor)
+def _wanted(
+    results: Results, floor: float, named_only: bool, *, keep_mentions: bool
+) -> tuple[Results, Statements]:
+    mentions, statements = (
+        results.mentions,
+        results.statements or Statements.plain(results.relations),
+    )
+    statements = statements.only(statements.edges.confidence >= floor)
     kept = mentions.confidence >= floor
-    kept &= ~mentions.inherited | np.isin(np.arange(len(kept)), [links.source, links.target])
+    kept &= ~mentions.inherited | np.isin(np.arange(len(kept)), statements.edges[:2])
     anchors = kept & ~mentions.inherited
     if named_only:
         anchors &= mentions.ruled | (column(mentions, "is_anaphor") == 0)
     kept &= np.isin(results.entity, results.entity[anchors])
-    results = changed(
-        results, relations=links, antecedents=Edges.none(), scored_relations=Edges.none()
-    )
     if keep_mentions or kept.all():
-        return results
-    results = results.only(kept)
+        return results, statements
+    none = Edges.none()
+    results = changed(results, antecedents=none, scored_relations=none).only(kept)
+    statements = statements.moved(np.where(kept, np.cumsum(kept) - 1, -1))
     # With fewer mentions to vote, an entity may have changed its class.
-    classes, links = entity_classes(results.mentions, results.entity), results.relations
-    schema = mentions.spans.knowledge.schema
-    results.relations = links.only(
-        schema.admits(links.label, classes[links.source], classes[links.target])
+    classes, (source, target, label, _) = (
+        entity_classes(results.mentions, results.entity),
+        statements.edges,
     )
-    return results
+    schema = mentions.spans.knowledge.schema
+    return results, statements.only(schema.admits(label, classes[source], classes[target]))
 
 
 def _with_given(found: list[Mention], view: View) -> list[Mention]:
@@ -154,30 +163,3 @@ def _naming_mentions(results: Results) -> Ints:
     best = np.zeros(len(results), np.int64)
     best[results.entity[rows]] = rows
     return best
-
-
-def _add_relations(outputs: list[Document], results: Results, edges: Ints) -> None:
-    names, links = results.mentions.spans.knowledge.schema.properties, results.relations
-    links = links.only(np.lexsort((links.label, links.target, links.source)))
-    owner = results.mentions.document[links.source]
-    columns = owner, links.source - edges[owner], links.target - edges[owner], links.label
-    statements: dict[tuple[int, ...], Relation] = {}
-    for number, a, b, label, confidence in zip(
-        *(values.tolist() for values in columns), links.confidence.round(4).tolist(), strict=True
-    ):
-        document = outputs[number]
-        subject, object_ = document.mentions[a].entity, document.mentions[b].entity
-        relation = Relation(names[label], subject or "", object_ or "", (a, b), confidence)
-        document.relations.append(statements.setdefault((number, a, b, label), relation))
-    qualified, label, value, confidence = results.qualifiers
-    owner = results.mentions.document[value]
-    rows = (own - edges[owner] for own in (qualified.source, qualified.target, value))
-    found = np.column_stack([owner, *rows, qualified.label, label]).tolist()
-    for (number, a, b, row, of, kind), sure in zip(
-        found, confidence.round(4).tolist(), strict=True
-    ):
-        if statement := statements.get((number, a, b, of)):
-            mention = outputs[number].mentions[row]
-            statement.qualifiers.append(
-                Qualifier(names[kind], mention.entity or "", mention.span, sure)
-            )

@@ -24,10 +24,13 @@ from iobie_py.tasks.chains import Decoder, decode
 from iobie_py.tasks.linking.catalogue import Catalogue
 from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.linking.weights import default_weights
+from iobie_py.tasks.mentions.classes import entity_classes
 from iobie_py.tasks.mentions.proposals import proposed_spans, token_chains
 from iobie_py.tasks.open_relations.mining import OpenDocument
 from iobie_py.tasks.open_relations.statements import in_documents
 from iobie_py.tasks.relations.qualifier_crf import label_qualifiers
+from iobie_py.tasks.relations.rules import template_qualifiers
+from iobie_py.tasks.relations.statements import find_statements
 from iobie_py.templates.outside import base_evidence
 
 ONE_AT_A_TIME = Lock()  # threads share the parser, and gain nothing from running together
@@ -107,10 +110,15 @@ class Pipeline:
         if base and "relations" in inherited:
             results = inherit_relations(results, base)
         results = add_late_mentions(view, results, first)
+        mentions, entity = results.mentions, results.entity
+        qualifiers = template_qualifiers(mentions, entity, entity_classes(mentions, entity))
         if learned := self.parameters.qualifiers:
-            found = label_qualifiers(view, results, learned, settings.qualifiers)
-            results = replace(results, qualifiers=found)
-        return results
+            qualifiers = qualifiers.joined(
+                label_qualifiers(view, results, learned, settings.qualifiers)
+            )
+        decision = first.relations.decisions[view.mode]
+        statements = find_statements(results, decision, first.relations.exclusive)
+        return replace(results, qualifiers=qualifiers, statements=statements)
 
     def documents(
         self, view: View, stages: Sequence[Results], options: Options

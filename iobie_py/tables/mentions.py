@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iobie_py.arrays import Flags, Floats, Ints, Values, locate, ranges
-from iobie_py.tables.edges import Edges, Qualifiers
+from iobie_py.tables.edges import Edges, Qualifiers, Statements
 from iobie_py.tables.spans import Spans, overlapping
 from iobie_py.tables.tokens import TokenTable
 
@@ -107,6 +107,7 @@ class Results:
     scored_relations: Edges = field(default_factory=Edges.none)  # the model's, before any threshold
     kb_id: NDArray[np.object_] | None = None  # each mention's link, where there was linking
     qualifiers: Qualifiers = field(default_factory=Qualifiers.none)
+    statements: Statements | None = None  # the relations and the claims, after the last round
     cache: dict[str, Values] = field(default_factory=dict, init=False)  # of templates
 
     def __len__(self) -> int:

@@ -9,8 +9,8 @@ import numpy as np
 from iobie_py.arrays import Ints, ranges
 from iobie_py.knowledge.literals import find_values, has_shape, value_spans
 from iobie_py.knowledge.rules.clauses import RELATIVE_PRONOUNS
-from iobie_py.knowledge.rules.denial import unasserted
 from iobie_py.knowledge.rules.hits import Bound, SpanHits, TriggerHits
+from iobie_py.knowledge.rules.moods import unasserted
 from iobie_py.knowledge.rules.trigger_matching import Slot, TriggerFinder, TriggerMatch
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.lang import language_of
