@@ -13,12 +13,13 @@ import numpy as np
 from iobie_py.arrays import Flags, Floats, Ints, join, locate
 from iobie_py.document import Judged, Layer
 from iobie_py.tables.annotations import Annotations
-from iobie_py.tables.keys import sequence_keys
+from iobie_py.tables.keys import combine, number_keys, sequence_keys
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tables.spans import span_ids
 
 _RATE_BOUNDS = 0.1, 0.9
 _LONGEST_REPEAT = 4  # tokens
+_ENOUGH_REPEATS = 100
 _UNJUDGED_RELATIONS = 0.5  # the share taken to be annotated, between two annotated mentions
 
 
@@ -124,22 +125,31 @@ class Coverage:
 
     def _annotation_rate(self, unjudged: Flags) -> float:
         """Of the mentions outside judged regions: how often the words of an annotated one are
-        annotated again where they recur."""
-        spans, words = self.gold.spans, self._tokens["word"]
-        outside = unjudged[spans.first]
-        if not outside.any():
+        annotated again where they recur. Within a document they are surest to mean the same."""
+        if not unjudged[self.gold.spans.first].any():
             return 0.0
-        rates = []
+        rates = self._recurrences(unjudged, self._tokens.document)
+        if len(rates) < _ENOUGH_REPEATS:
+            rates = self._recurrences(unjudged, np.zeros(len(unjudged), np.int64))
+        return float(np.clip(np.mean(rates or [0]), *_RATE_BOUNDS))
+
+    def _recurrences(self, unjudged: Flags, scope: Ints) -> list[float]:
+        """For each annotated mention whose words recur in its scope: the share that is marked."""
+        spans, words, rates = self.gold.spans, self._tokens["word"], list[float]()
+        taken = np.bincount(spans.members[1], minlength=len(words)) > 0
         for length in range(1, _LONGEST_REPEAT + 1):
-            starts = np.flatnonzero(unjudged[: max(len(words) - length + 1, 0)])
-            phrase = np.unique(sequence_keys(words, starts, starts + length), return_inverse=True)[
-                1
-            ]
-            marked = np.isin(starts, spans.first[spans.end - spans.first == length])
+            marked = np.isin(self._tokens.index, spans.first[spans.end - spans.first == length])
+            starts = np.flatnonzero(
+                (unjudged & (marked | ~taken))[: max(len(words) - length + 1, 0)]
+            )
+            keys = combine(
+                sequence_keys(words, starts, starts + length), number_keys(scope[starts])
+            )
+            phrase, marked = np.unique(keys, return_inverse=True)[1], marked[starts]
             others = np.bincount(phrase)[phrase[marked]] - 1
             again = np.bincount(phrase, marked)[phrase[marked]] - 1
             rates += (again[others > 0] / others[others > 0]).tolist()
-        return float(np.clip(np.mean(rates or [0]), *_RATE_BOUNDS))
+        return rates
 
     def _regions(self, layer: Layer) -> Iterator[_Region]:
         for number, document in enumerate(self.gold.documents):
