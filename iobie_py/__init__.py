@@ -34,9 +34,10 @@ __version__ = "0.2.0"
 __all__ = [
     "Argument", "Change", "CorpusError", "Document", "Entity", "Explanation", "Fact", "Finding",
     "IobieError", "Judged", "Mention", "Model", "ModelError", "OntologyError", "OntologyReport",
-    "OutputError", "Qualifier", "Relation", "Report", "RuleScore", "Score", "SettingsError", "Store",
-    "check_ontology", "compare", "derive_ontology", "evaluate", "explain", "extract_files",
-    "feature", "load", "mine_patterns", "read", "to_graph", "train", "write", "write_answer",
+    "OutputError", "Qualifier", "Relation", "Report", "RuleScore", "Score", "SettingsError",
+    "Store", "check_ontology", "compare", "derive_ontology", "evaluate", "explain",
+    "extract_files", "feature", "load", "mine_patterns", "read", "to_graph", "train",
+    "write", "write_answer",
 ]  # fmt: skip
 # Imported on first use: `iobie --help` and training workers should not have to wait for spaCy.
 _MODULES = {

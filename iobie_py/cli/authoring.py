@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
+import iobie_py
 from iobie_py.cli import options
 from iobie_py.errors import SettingsError
 
@@ -31,27 +32,21 @@ def init(
     coreference: options.Coreference = None,
 ) -> None:
     """Derive an ontology from a corpus's labels."""
-    from iobie_py.api import mine_patterns
-    from iobie_py.formats import Reader
-    from iobie_py.knowledge import derive_ontology, propose_rules
-    from iobie_py.knowledge.loading.iris import DEFAULT_BASE
-    from iobie_py.model import load
     from iobie_py.output import atomic_output
-    from iobie_py.preprocess.parsing import Preprocessor
-    from iobie_py.training.trainer import annotated
 
     if rules if open else model:
         raise SettingsError("-m goes with --open, and --rules without it", "leave one of them out")
-    reader = Reader(format, encoding, coreference or (), text_column, annotations=not open)
+    documents = iobie_py.read(
+        *corpus, **options.reading(format, encoding, coreference, text_column)
+    )
     with atomic_output(output, inputs=[*corpus, *filter(None, [model])]) as stream:
         if open:
-            stream.write(mine_patterns(reader.read(*corpus), load(model), jobs=None).encode())
-            return
-        documents = annotated(reader.read(*corpus))
-        stream.write(derive_ontology(documents, base or DEFAULT_BASE).encode())
-        if rules:
-            tokens = Preprocessor(lang or "en", spacy)(documents)
-            stream.write(propose_rules(documents, tokens).encode())
+            turtle = iobie_py.mine_patterns(documents, iobie_py.load(model), jobs=None)
+        else:
+            turtle = iobie_py.derive_ontology(
+                documents, rules=rules, base=base, lang=lang or "en", spacy=spacy
+            )
+        stream.write(turtle.encode())
 
 
 @ontology_app.command()

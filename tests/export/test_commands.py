@@ -97,11 +97,11 @@ def test_a_full_disk_leaves_things_as_they_were(tmp_path, target, output):
 
 @pytest.mark.parametrize("target, output", [("turtle", "old"), ("brat", "new")])
 def test_ctrl_c_leaves_things_as_they_were(command, monkeypatch, target, output):
-    def interrupted(self, drafts, *_):
-        yield next(iter(drafts)).document
+    def interrupted(self, documents, *_):
+        yield next(iter(documents))
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Model, "settled", interrupted)
+    monkeypatch.setattr(Model, "run", interrupted)
     Path("old").write_text("old")
     assert command("extract", CORPUS, "--to", target, "-o", output, status=130).err == ""
     assert [file.read_text() for file in Path().iterdir()] == ["old"]

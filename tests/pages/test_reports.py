@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from iobie_py import Document, Mention, Relation, read
-from iobie_py.api import by_stage, evaluation
+from iobie_py.api.scoring import evaluation
 from iobie_py.reports.evaluation import distances, evaluation_page
 from iobie_py.saving import save_report
 
@@ -99,7 +99,9 @@ def test_extract_writes_every_round(page, root, english, tmp_path):
     page.goto((tmp_path / "out.html").as_uri())
     expect(page.locator("#rounds button")).to_have_text(["Round 1", "Round 2", "Joint"])
     text = (root / "examples/news.txt").read_text()
-    [stages] = by_stage(english, [text], english.options(inference="joint", open=True))
+    [stages] = english.stages(
+        [text], english.options(inference="joint", open=True)._replace(every_stage=True)
+    )
     expect(page.locator("tbody tr")).to_have_count(len(stages[-1].relations))
     assert stages[0] == english.extract(text, rounds=1)
 

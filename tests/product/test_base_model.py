@@ -110,7 +110,8 @@ def test_the_base_models_features_stay_only_where_they_help(model):
     def based(crf):
         return [template for template in crf.templates if "base_" in template]
 
-    assert based(model.data.parameters.tokens[0])
+    first = model.data.parameters.rounds[0]
+    assert any(map(based, [first.mentions.spans, first.mentions.types, *first.coreference.crfs]))
 
     pick = random.Random(0).choice
     nouns, names = ("fee", "cost", "rate", "tax"), ("Ada Brook", "Leeds", "Calder Works", "nobody")

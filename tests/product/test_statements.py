@@ -88,7 +88,8 @@ def test_a_trigger_that_names_a_plan_states_its_own_property(stated, words):
 
 
 def test_two_events_stay_two_statements(stated):
-    text = "Calder Works bought Hale Mills for $5m in 2001. Calder Works bought Hale Mills for €9m in 2010."
+    text = "Calder Works bought Hale Mills for $5m in 2001."
+    text += " Calder Works bought Hale Mills for €9m in 2010."
     assert stated(text, "acquired")[0] == [
         "Calder Works acquired Hale Mills (price: 5000000 USD, time: 2001)",
         "Calder Works acquired Hale Mills (price: 9000000 EUR, time: 2010)",

@@ -48,7 +48,7 @@ def test_a_document_gives_the_same_result_alone_and_in_a_batch(model, english, d
 def test_a_damaged_model_is_refused(model_file, tmp_path, damage):
     data, path = bytearray(model_file.read_bytes()), tmp_path / "bad"
     if damage in ("edited", "newer"):
-        old, new = (b'"seed":0', b'"seed":1') if damage == "edited" else (b'on":1', b'on":99')
+        old, new = (b'"seed":0', b'"seed":1') if damage == "edited" else (b'on":2', b'on":99')
         with zipfile.ZipFile(model_file) as good, zipfile.ZipFile(path, "w") as bad:
             for name in good.namelist():
                 bad.writestr(name, good.read(name).replace(old, new))

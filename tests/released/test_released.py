@@ -26,13 +26,14 @@ def test_a_model_extracts_what_it_did(name, facts, tmp_path):
     for model in map(iobie_py.load, (HERE / f"{name}.iobie", tmp_path / "again")):
         for inference, documents in ("rounds", earlier[:4]), ("joint", earlier[4:]):
             for then in documents:
-                now = model.extract(then.text, inference=inference)
+                now = model.extract(then.text, inference=inference).with_anaphors()
                 assert facts(now) == facts(then)
                 assert {(m.span, m.type) for m in now.mentions} == {
                     (m.span, m.type) for m in then.mentions
                 }
+                # Inherited chains now come after the rounds, and no longer enter their features.
                 assert [r.confidence for r in now.relations] == pytest.approx(
-                    [r.confidence for r in then.relations], abs=0.02
+                    [r.confidence for r in then.relations], abs=0.15 if name == "on-base" else 0.02
                 )
 
 
