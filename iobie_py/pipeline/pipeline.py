@@ -26,8 +26,8 @@ from iobie_py.tasks.linking.linker import Linker
 from iobie_py.tasks.linking.weights import default_weights
 from iobie_py.tasks.mentions.classes import entity_classes
 from iobie_py.tasks.mentions.proposals import proposed_spans, token_chains
+from iobie_py.tasks.open_relations.arguments import resolved_statements
 from iobie_py.tasks.open_relations.mining import OpenDocument
-from iobie_py.tasks.open_relations.statements import in_documents
 from iobie_py.tasks.relations.qualifier_crf import label_qualifiers
 from iobie_py.tasks.relations.rules import template_qualifiers
 from iobie_py.tasks.relations.statements import find_statements
@@ -64,7 +64,7 @@ class Pipeline:
         with ONE_AT_A_TIME:
             view, stages = self.run(documents, options)
             found = self.documents(view, stages, options)
-            statements = in_documents(
+            statements = resolved_statements(
                 [own[-1] for own in found],
                 view.batch.tokens,
                 self.knowledge.schema,

@@ -15,7 +15,7 @@ from iobie_py.tasks.linking import joint
 from iobie_py.tasks.linking.candidates import FEATURES, Candidate, CandidateFinder, feature_matrix
 from iobie_py.tasks.linking.catalogue import Catalogue
 from iobie_py.tasks.linking.weights import Weights
-from iobie_py.tasks.open_relations.statements import between_mentions
+from iobie_py.tasks.open_relations.statements import extract_statements, mention_of_tokens
 
 _LIKELY = 0.4  # for a chain to be linked
 _LEAD = 1.3  # over the next candidate; between equals, no link is better than a guess
@@ -69,8 +69,11 @@ class Linker:
             return chances
         doubtful, tokens = set(variables), mentions.tokens
         wanted = np.isin(tokens.sentence, mentions.sentence[list(doubtful)])
+        mention_of = mention_of_tokens(tokens, mentions.first, mentions.end)
         statements = [
-            s for s in between_mentions(mentions, wanted, self.settings) if doubtful & {*s[:2]}
+            (a, b, options)
+            for a, b, _, options in extract_statements(tokens, mention_of, wanted, self.settings)
+            if 0 <= a != b >= 0 and doubtful & {a, b}
         ]
         for row in {row for statement in statements for row in statement[:2]} - doubtful:
             linked = [candidates[p].class_id for p in places.get(row, ()) if chances[p] > 0.5]

@@ -15,7 +15,7 @@ from iobie_py.knowledge import Knowledge
 from iobie_py.knowledge.individuals.signatures import Signature, Signatures
 from iobie_py.tasks.linking.joint import relation_scores
 from iobie_py.tasks.linking.weights import default_weights
-from iobie_py.tasks.open_relations.statements import Argument, OpenStatement
+from iobie_py.tasks.open_relations.arguments import Argument, OpenStatement
 
 
 class OpenDocument(Struct, array_like=True):
