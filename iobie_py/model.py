@@ -169,7 +169,7 @@ class Model:
         return self._in_batches(Pipeline.extract_open, documents, options, jobs)
 
     def pattern_miner(self) -> PatternMiner:
-        return PatternMiner(self.knowledge, self.config.features.open, self.config.language)
+        return PatternMiner(self.knowledge, self.config.features.open)
 
     def _in_batches(
         self,

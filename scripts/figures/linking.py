@@ -30,10 +30,7 @@ FOLDS, SAMPLE = 5, 200
 ABLATIONS = {
     "Complete": {},
     "Pipeline": {"pipeline": True},
-    **{
-        f"No {part}": {part: False}
-        for part in ("types", "prior", "pronouns", "possessives", "appositions")
-    },
+    **{f"No {part}": {part: False} for part in ("pronouns", "possessives", "appositions")},
 }
 
 

@@ -26,7 +26,7 @@ class Variable(NamedTuple):
     classes: list[int]
 
 
-def relation_scores(
+def _relation_scores(
     options: Options, subject: int, target: int, signatures: Signatures, weights: Weights
 ) -> list[float]:
     return [
@@ -48,7 +48,7 @@ def marginals(
         table = np.array(
             [
                 [
-                    sum(map(math.exp, relation_scores(options, s, t, signatures, weights)))
+                    sum(map(math.exp, _relation_scores(options, s, t, signatures, weights)))
                     for t in variables[b].classes
                 ]
                 for s in variables[a].classes

@@ -65,7 +65,7 @@ class Linker:
                 variables[row] = joint.Variable(
                     np.append(own, max(1 - own.sum(), 1e-9)), [*classes, unknown]
                 )
-        if not variables or not self.settings.types:
+        if not variables:
             return chances
         doubtful, tokens = set(variables), mentions.tokens
         wanted = np.isin(tokens.sentence, mentions.sentence[list(doubtful)])

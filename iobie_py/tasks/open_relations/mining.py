@@ -12,9 +12,7 @@ from msgspec.structs import replace
 from iobie_py.config import OpenSettings
 from iobie_py.document import Document, Entity, Mention, Relation
 from iobie_py.knowledge import Knowledge
-from iobie_py.knowledge.individuals.signatures import Signature, Signatures
-from iobie_py.tasks.linking.joint import relation_scores
-from iobie_py.tasks.linking.weights import default_weights
+from iobie_py.knowledge.individuals.signatures import Signature
 from iobie_py.tasks.open_relations.arguments import Argument, OpenStatement
 
 
@@ -28,12 +26,12 @@ class OpenDocument(Struct, array_like=True):
 class PatternMiner:
     """First `count` every document, and then give each its facts. Their order does not matter."""
 
-    def __init__(self, knowledge: Knowledge, settings: OpenSettings, language: str) -> None:
-        self.knowledge, self.settings, self.language = knowledge, settings, language
+    def __init__(self, knowledge: Knowledge, settings: OpenSettings) -> None:
+        self.knowledge, self.settings = knowledge, settings
         self.sightings: Counter[tuple[str, Signature]] = Counter()
 
     def count(self, found: OpenDocument) -> None:
-        for statement, signature in self._signed(found):
+        for statement, signature in self._with_signatures(found):
             if _confidence(statement) >= self.settings.threshold:
                 self.sightings[statement.options[0][0], signature] += 1
 
@@ -52,31 +50,23 @@ class PatternMiner:
 
     @cached_property
     def frequent(self) -> dict[str, int]:
-        """The paper asks for 100 uses among 19 million statements, and that scales as the root."""
+        """Nguyen et al. ask for 100 uses in 19 million statements; this scales by the root."""
         counts = Counter[str]()
         for (pattern, _), count in sorted(self.sightings.items()):
             counts[pattern] += count
         least = self.settings.min_count or int(math.sqrt(counts.total()) / 44)
         return {pattern: count for pattern, count in counts.most_common() if count >= least}
 
-    @cached_property
-    def _signatures(self) -> Signatures:
-        seen = sorted(self.sightings.items()) if self.settings.types else []
-        sightings = ((*sighting, count) for sighting, count in seen)
-        return Signatures(self.knowledge.schema, sightings, self.language)
-
     def _with_facts(self, found: OpenDocument, min_confidence: float) -> Document:
-        weights = default_weights() | ({} if self.settings.prior else {"relation": 0.0})
         facts = []
-        for statement, signature in self._signed(found):
+        for statement in found.statements:
             options = tuple(option for option in statement.options if option[0] in self.frequent)
             confidence = round(sum(chance for _, chance in options), 4)
             if options and confidence >= max(self.settings.threshold, min_confidence):
-                scores = relation_scores(options, *signature, self._signatures, weights)
-                facts.append((statement, options[scores.index(max(scores))][0], confidence))
+                facts.append((statement, options[0][0], confidence))
         return _with_facts(found.stages[-1], facts) if facts else found.stages[-1]
 
-    def _signed(self, found: OpenDocument) -> Iterator[tuple[OpenStatement, Signature]]:
+    def _with_signatures(self, found: OpenDocument) -> Iterator[tuple[OpenStatement, Signature]]:
         ids = self.knowledge.schema.class_ids
         classes: dict[str | None, int] = {
             e.id: ids.get(e.type or "", -1) for e in found.stages[-1].entities
