@@ -14,11 +14,10 @@ class Names:
     # As written, without a full stop, and each with the gender that it implies or "".
     titles: Mapping[str, str] = field(default_factory=lambda: {"Dr": "", "Prof": ""})
     abbreviations: tuple[str, ...] = ("Dr", "Prof", "St")  # that take a full stop before a name
-    # The next four are in lower case, without a full stop.
+    # The next three are in lower case, without a full stop.
     legal_forms: tuple[str, ...] = _LEGAL_FORMS
     company_words: tuple[str, ...] = ()  # like legal forms, but they may also open a sentence
     generations: tuple[str, ...] = ("jr", "sr")
-    distinguishing: tuple[str, ...] = ()  # words that make one name into another thing's
     possessives: tuple[str, ...] = ()  # clitics
     common_surnames: Callable[[], frozenset[str]] = frozenset
     # The other forms of a label, given whether it is of a concept and not of an individual.

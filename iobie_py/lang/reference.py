@@ -24,7 +24,6 @@ class Reference:
     demonstratives: tuple[str, ...] = ()
     anaphoric_determiners: tuple[str, ...] = ()  # those of a noun phrase that has an antecedent
     possessive_tags: tuple[str, ...] = ()  # of possessive determiners
-    kinship: tuple[str, ...] = ()  # lemmas
 
     @cached_property
     def gendered(self) -> tuple[str, ...]:

@@ -96,6 +96,24 @@ def is_anaphor(spans: Spans) -> Flags:
 
 
 @feature("span")
+def is_subject(spans: Spans) -> Flags:
+    """Whether the head is a subject or a root, or in apposition to one."""
+    tokens = spans.tokens
+    subject = tokens.tree.has_role("nsubj", "root")
+    attached = among(tokens["dep"], "appos", "flat") & subject[tokens.head]
+    return np.asarray((subject | attached)[spans.head])
+
+
+@feature("span")
+def possesses_conjunct(spans: Spans) -> Flags:
+    """Whether the span begins as "his" does in "Bob and his wife"."""
+    tokens, first, language = spans.tokens, spans.first, spans.tokens.lang
+    found = among(tokens["lower"][first - 1], *language.phrases.additive)
+    found &= among(tokens["tag"][first], *language.reference.possessive_tags)
+    return found & among(tokens["dep"][tokens.head[first]], "conj") & ~tokens.opens_sentence[first]
+
+
+@feature("span")
 def determiner(spans: Spans) -> Keys:
     """Whether the phrase is definite, demonstrative, indefinite, possessive or bare."""
     tokens, reference = spans.tokens, spans.tokens.lang.reference

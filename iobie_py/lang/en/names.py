@@ -9,8 +9,6 @@ from importlib.resources import files
 from iobie_py.lang.en.lexicon import load_lexicon
 from iobie_py.lang.names import Names
 
-_DISTINGUISHING = """new north south east west northern southern eastern western upper lower little
-    jr. sr."""
 _LAST_WORD = re.compile(r"(?<![^\s-])[^\W\d_]{3,}$")
 _PLURAL_ENDINGS = [
     (re.compile(singular + "$"), plural)
@@ -59,7 +57,6 @@ NAMES = Names(
     | dict.fromkeys(["Dr", "Prof", "Professor", "Sir", "Dame"], ""),
     abbreviations=("Mr", "Mrs", "Ms", "Dr", "Prof", "St"),
     company_words=("co", "corporation"),
-    distinguishing=tuple(_DISTINGUISHING.split()),
     possessives=("'s", "’s"),
     common_surnames=_common_surnames,
     inflect=_other_number,

@@ -1,4 +1,4 @@
-"""Pronouns, determiners and words for kin."""
+"""Pronouns and determiners."""
 
 from iobie_py.lang.reference import Pronoun, Reference
 
@@ -11,8 +11,6 @@ _FORMS = {
     Pronoun("it", 3, "neuter", "singular"): "it its itself",
     Pronoun("they", 3, "", "plural"): "they them their theirs themselves",
 }
-_KIN = """aunt brother child cousin daughter father granddaughter grandfather grandmother grandson
-    husband marry mother nephew niece parent sister son uncle widow wife"""
 
 REFERENCE = Reference(
     pronouns={form: pronoun for pronoun, forms in _FORMS.items() for form in forms.split()},
@@ -22,5 +20,4 @@ REFERENCE = Reference(
     demonstratives=("this", "that", "these", "those"),
     anaphoric_determiners=("the", "this"),
     possessive_tags=("PRP$",),
-    kinship=tuple(_KIN.split()),
 )

@@ -1,31 +1,40 @@
-"""From scored links between mentions to entities."""
+"""Cluster mentions into entities along scored edges, under constraints."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from iobie_py.arrays import Ints, locate
 from iobie_py.tables.edges import Edges
-from iobie_py.tables.keys import among, combine, keys, number_keys
+from iobie_py.tables.keys import among, combine, number_keys
 from iobie_py.tables.mentions import Mentions
 from iobie_py.templates.paths import column
 
 _MR, _MRS, _MALE_NAME, _FEMALE_NAME = 1, 2, 4, 8
-_OPPOSED = _MR | _MRS, _MR | _FEMALE_NAME, _MRS | _MALE_NAME
+_GENDER_CLASHES = _MR | _MRS, _MR | _FEMALE_NAME, _MRS | _MALE_NAME
+
+
+class _Name(NamedTuple):
+    words: tuple[str, ...]  # in lower case
+    has_adjective: bool  # as its first word, and it is not a person's
 
 
 def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
     """Merge along the edges, likeliest first, but never two individuals or disjoint classes.
 
-    Returns the row of the first mention of each mention's entity.
+    Nor are conflicting names or genders merged.
+    Returns, of shape (mentions,), the row of the first mention of each mention's entity.
     """
     schema, identities = mentions.spans.knowledge.schema, _identities(mentions)
     identity = identities.tolist()
     leader = np.where(identities < 0, np.arange(len(mentions)), identities).tolist()
     names = _names(mentions)
-    named = list(map(bool, names))
+    named = [bool(name.words) for name in names]
     genders = _genders(mentions)
-    distinguishing = set(keys(*mentions.tokens.lang.names.distinguishing).tolist())
+    generations = {
+        word + stop for word in mentions.tokens.lang.names.generations for stop in ("", ".")
+    }
     resolved = [False] * len(mentions)
     present = np.unique(mentions.type)
     constrained = schema.disjoint(present[:, None], present).any()
@@ -53,18 +62,17 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
             first, second = second, first
         if 0 <= identity[first] != identity[second] >= 0:
             continue
-        if first != second and _rival_names(
-            names[first], names[second], named[a] and named[b], distinguishing
-        ):
+        direct = named[a] and named[b]
+        if first != second and _names_conflict(names[first], names[second], direct, generations):
             continue
         both = genders[first] | genders[second]
-        if first != second and any(both & pair == pair for pair in _OPPOSED):
+        if first != second and any(both & pair == pair for pair in _GENDER_CLASHES):
             continue
         if constrained:
             if clash(classes[first], classes[second]):
                 continue
             classes[first] |= classes[second]
-        names[first] = max(names[first], names[second], key=len)
+        names[first] = max(names[first], names[second], key=_size)
         identity[first] = max(identity[first], identity[second])
         genders[first] = both
         leader[second] = first
@@ -75,16 +83,16 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
     return entity
 
 
-def _names(mentions: Mentions) -> list[tuple[int, ...]]:
-    """The words of each mention that is a name and nothing more; no words for any other."""
-    names: list[tuple[int, ...]] = [()] * len(mentions)
-    words = mentions.tokens["lower"]
+def _names(mentions: Mentions) -> list[_Name]:
+    """For each mention that is a proper name and nothing more, its words; else no words."""
+    tokens, names = mentions.tokens, [_Name((), False)] * len(mentions)
+    adjectives = tokens.lang.lexicon.senses.get("a", {})
+    person = mentions.spans.knowledge.schema.is_person[mentions.type]
     plain = among(column(mentions, "kind"), "PROPN") & among(column(mentions, "capitals"), "all")
-    rows = np.flatnonzero(plain)
-    for row, first, end in zip(
-        rows.tolist(), mentions.first[rows], mentions.end[rows], strict=True
-    ):
-        names[row] = tuple(words[first:end].tolist())
+    for row in np.flatnonzero(plain).tolist():
+        lexemes = tokens.lexeme[mentions.first[row] : mentions.end[row]].tolist()
+        words = tuple(tokens.lexemes[lexeme].lower for lexeme in lexemes)
+        names[row] = _Name(words, words[0] in adjectives and not person[row])
     return names
 
 
@@ -100,15 +108,24 @@ def _genders(mentions: Mentions) -> list[int]:
     return list(np.select(signs, [_MR, _MRS, _MALE_NAME, _FEMALE_NAME]).tolist())
 
 
-def _rival_names(
-    these: tuple[int, ...], those: tuple[int, ...], direct: bool, distinguishing: set[int]
-) -> bool:
-    """Unlike names are joined only by a link of their own, and never by a shared surname."""
-    if not these or not those:
+def _names_conflict(one: _Name, other: _Name, direct: bool, generations: set[str]) -> bool:
+    """Whether two clusters' fullest names are of different things.
+
+    They are if one adds only an adjective ("South Sudan") or a generation ("Jr."). Names of which
+    neither holds the other need a `direct` edge between two names, and different last words.
+    """
+    short, long = sorted((one, other), key=_size)
+    if not short.words:
         return False
-    if {*these} <= {*those} or {*those} <= {*these}:
-        return set() < {*these} ^ {*those} <= distinguishing
-    return not direct or these[-1] == those[-1]
+    these, those = set(short.words), set(long.words)
+    if these <= those or those <= these:
+        modified = long.has_adjective and long.words[1:] == short.words
+        return modified or set() < these ^ those <= generations
+    return not direct or short.words[-1] == long.words[-1]
+
+
+def _size(name: _Name) -> int:
+    return len(name.words)
 
 
 def _identities(mentions: Mentions) -> Ints:

@@ -16,7 +16,7 @@ from iobie_py.tables.pairs import Pairs
 from iobie_py.tasks import skip_mention
 from iobie_py.tasks.batch import Mode, View
 from iobie_py.tasks.coreference.clustering import cluster
-from iobie_py.tasks.coreference.habits import with_habits
+from iobie_py.tasks.coreference.heuristics import apply_heuristics
 from iobie_py.tasks.decision import Decision
 from iobie_py.templates.paths import column
 
@@ -69,7 +69,7 @@ def antecedent_edges(
 ) -> Edges:
     chance = skip_mention.probabilities(lattices, settings)[:, 1]
     edges = Edges(pairs.a, pairs.b, np.ones(len(chance), np.int64), chance)
-    return with_habits(pairs.mentions, edges) if settings.prose_habits else edges
+    return apply_heuristics(pairs.mentions, edges) if settings.prose_habits else edges
 
 
 def entities(
