@@ -16,8 +16,10 @@ from iobie_py.knowledge.reasoning import Axioms
 from iobie_py.knowledge.rules.cues import Cues
 from iobie_py.knowledge.rules.definitions import ANY_PROPERTY, Rule
 from iobie_py.knowledge.rules.hits import Bound, ClassHits, MentionHits, SpanHits
+from iobie_py.knowledge.rules.negative_facts import NegativeFacts
 from iobie_py.knowledge.rules.patterns import Patterns
-from iobie_py.knowledge.rules.triggers import Triggers
+from iobie_py.knowledge.rules.property_names import name_triggers
+from iobie_py.knowledge.rules.triggers import PropertyRules, Triggers
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.knowledge.schema.terms import WORDED_RULES
 from iobie_py.knowledge.valuation import with_values
@@ -82,14 +84,16 @@ class Knowledge:
             [*contents.register.kinds, *sorted(ruled)],
         )
         self.individuals = Individuals(contents.register, self.schema)
-        self.rules = RuleBook(contents.rules, self.individuals)
+        implied = name_triggers(self.schema, contents.rules, self.files)
+        self.rules = RuleBook([*contents.rules, *implied], self.individuals)
         self._patterns = Patterns(self.bound("pattern"), self.files)
-        self._cues = Cues(self.bound("precededBy", "followedBy", "never"), self.schema.hierarchy)
+        self._cues = Cues(self.bound("precededBy", "followedBy", "never"), self.schema)
         self.qualifies = self._qualifies(contents.qualifies)
         is_qualifier, triggers = self.qualifies.sum(axis=1), self.bound("trigger")
-        self._triggers = [bound for bound in triggers if not is_qualifier[bound.target]]
-        self._triggers += self.bound("template", "unless")
-        self.negative_facts = contents.negative_facts
+        unqualified = [bound for bound in triggers if not is_qualifier[bound.target]]
+        others = self.bound("template", "unless", "followedBy")
+        self._triggers = PropertyRules(unqualified + others, self.schema)
+        self.negative_facts = NegativeFacts(contents.negative_facts, self.schema)
         self.qualifier_triggers = [bound for bound in triggers if is_qualifier[bound.target]]
         self.value_classes = ValueClasses(self.schema)
         self._axioms = Axioms(self.schema)
@@ -157,11 +161,11 @@ class Knowledge:
         return self._cues.forbidden(tokens, first, end)
 
     def triggers_in(self, tokens: TokenTable) -> Triggers:
-        return Triggers(self._triggers, self.schema, tokens)
+        return Triggers(self._triggers, tokens)
 
     def relates(self, classes: Ints) -> bool:
         """Whether a trigger may take mentions of these classes as things, not as literals."""
-        targets = [b.target for b in self._triggers if not self.schema.datatypes[b.target]]
+        targets = [b.target for b in self._triggers.worded if not self.schema.datatypes[b.target]]
         properties, unknown = np.array(targets, np.int64)[:, None], np.array(-1)
         admits = self.schema.admits
         return bool(
@@ -174,4 +178,5 @@ class Knowledge:
 
     def complete(self, document: Document, language: str = "en") -> Document:
         """Read values, enforce functional properties and add the facts that axioms imply."""
-        return self._axioms.complete(with_values(document, self.value_classes, language))
+        document = self._axioms.complete(with_values(document, self.value_classes, language))
+        return self.negative_facts.removed_from(document)

@@ -20,6 +20,8 @@ WORLD = """
 :since rdfs:domain :Firm ; rdfs:range xsd:gYear ; iobie:trigger "opened in" .
 :price rdfs:range xsd:decimal ; iobie:trigger "is worth", "has a value of" .
 :alias a owl:DatatypeProperty ; iobie:trigger "known as" .
+:supply rdfs:domain :Firm ; rdfs:range :Firm ; iobie:trigger "supplies" .
+:stake rdfs:domain :Firm ; rdfs:range :Firm ; iobie:trigger "invested in" .
 """
 
 
@@ -69,6 +71,36 @@ def facts(know):
         ("Ada, president of Acme, met Bob.", "Ada lead Acme"),
         ("The president of Acme is Ada.", "Ada lead Acme"),
         ("Ada is Acme's president.", "Ada lead Acme"),
+        ("Acme is a small firm that is based in Paris.", "Acme seat Paris"),
+        ("Acme is not a firm that is based in Paris.", ""),
+        ("Acme works with a firm that is based in Paris.", ""),
+        ("Acme, a firm based in Paris, grew.", "Acme seat Paris"),
+        ("Bob praised the Paris-based software firm Acme.", "Acme seat Paris"),
+        ("Acme is a Paris-based firm.", "Acme seat Paris"),
+        ("Acme acquired its old rival Globex.", "Globex owner Acme"),
+        ("Ada founded several firms, such as Acme and Globex.", "Ada found Acme; Ada found Globex"),
+        ("Ada founded a number of companies, including Acme.", "Ada found Acme"),
+        ("Ada founded a school for firms such as Acme.", ""),
+        ("Ada founded the Acme company.", "Ada found Acme"),
+        ("Ada founded the Acme choir.", ""),
+        ("Ada founded a school in 1990.", ""),
+        ("Ada co-founded Acme with Bob.", "Ada found Acme; Bob found Acme"),
+        ("Ada runs Acme together with Bob.", "Ada lead Acme; Bob lead Acme"),
+        ("Ada works for Acme with Bob.", "Ada work Acme"),
+        ("Bob praised Acme's acquisition of Globex.", "Globex owner Acme"),
+        ("Bob praised the acquisition of Globex by Acme.", "Globex owner Acme"),
+        ("Bob praised Globex's acquisition by Acme.", "Globex owner Acme"),
+        ("Acme completed the acquisition of Globex.", "Globex owner Acme"),
+        ("Acme opposed the acquisition of Globex.", ""),
+        ("Acme is a major supplier to Globex.", "Acme supply Globex"),
+        ("Acme is an investor in Globex.", "Acme stake Globex"),
+        ("Bob praised Acme's investment in Globex.", "Acme stake Globex"),
+        ("Ada is the founder of Acme.", "Ada found Acme"),
+        (
+            "Acme is a company. Bob likes Paris. This company has supplied Globex.",
+            "Acme supply Globex",
+        ),
+        ("Acme is a company. Bob has a company. This company has supplied Globex.", ""),
         ("Ada is the vice president of Acme.", ""),
         ("Ada found Acme.", ""),
         ("Acme works for Ada.", ""),

@@ -13,7 +13,8 @@ from iobie_py.knowledge.loading.files import OntologyFile
 from iobie_py.knowledge.loading.iris import DEFAULT_BASE
 from iobie_py.knowledge.rules.definitions import Rule
 from iobie_py.knowledge.schema.schema import Schema
-from iobie_py.tables.syntax import ARTICLES, Words
+from iobie_py.lang import language_of
+from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
 MIN_SUPPORT = 3
@@ -52,6 +53,7 @@ def propose_rules(documents: Sequence[Document], tokens: TokenTable) -> str:
 def _trigger_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
     """The last few words between two related mentions, spelt alike however they are inflected."""
     words, tokens = Words(gold.tokens), gold.tokens
+    articles = language_of(tokens.language).grammar.articles
     rows_of: dict[object, list[int]] = defaultdict(list)
     for row, entity in enumerate(gold.entities):
         rows_of[entity].append(row)
@@ -61,7 +63,7 @@ def _trigger_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
             gap = range(gold.end[min(a, b)], gold.first[max(a, b)])
             if not 0 < len(gap) <= _LONGEST_GAP or gap.stop >= tokens.sentence_end[gap.start - 1]:
                 continue
-            between = [words[token] for token in gap if words[token].lower not in ARTICLES]
+            between = [words[token] for token in gap if words[token].lower not in articles]
             for size in range(1, min(len(between), _LONGEST_TRIGGER) + 1):
                 phrase = between[-size:]
                 opens_well = phrase[0].pos in _CONTENT or (
@@ -76,6 +78,7 @@ def _trigger_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
 
 def _cue_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
     words, tokens = Words(gold.tokens), gold.tokens
+    articles = language_of(tokens.language).grammar.articles
     for first, end, name in zip(gold.first.tolist(), gold.end.tolist(), gold.types, strict=True):
         sentence = range(tokens.sentence_start[first], tokens.sentence_end[end - 1])
         for size in (1, 2) if name else ():
@@ -86,7 +89,7 @@ def _cue_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
             for kind, span in beside.items():
                 phrase = [words[token] for token in span if token in sentence]
                 telling = any(word.pos in (*_CONTENT, "PROPN", "") for word in phrase)
-                plain = all(w.lower.isalpha() and w.lower not in ARTICLES for w in phrase)
+                plain = all(w.lower.isalpha() and w.lower not in articles for w in phrase)
                 if name and len(phrase) == size and telling and plain:
                     yield Rule(kind, schema.class_iri(name), " ".join(w.lower for w in phrase))
 

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 
 from iobie_py.knowledge.schema.terms import reachable
+from iobie_py.lang import language_of
 from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
-RELATIVE_PRONOUNS = frozenset({"who", "whom", "which", "that"})
+RELATIVE_PRONOUNS = language_of("en").grammar.relative_pronouns
 
 
 class Clauses:
     def __init__(self, tokens: TokenTable) -> None:
-        self.tree, self.words = tokens.tree, Words(tokens)
+        self.tokens, self.tree, self.words = tokens, tokens.tree, Words(tokens)
+        self.grammar = language_of(tokens.language).grammar
 
     def subjects(self, predicate: int) -> list[int]:
         """What the predicate is said of, though an earlier verb or a noun may supply it."""
@@ -38,12 +40,34 @@ class Clauses:
     def obliques(self, predicate: int, marker: str) -> list[int]:
         """What follows a preposition, such as "Acme" in "works for Acme"."""
         tree = self.tree
-        found = [self._antecedent(token, predicate) for token in self._marked(predicate, marker)]
-        if marker == "of" and not self.is_verb(predicate):
+        found = [self._antecedent(token, predicate) for token in self.marked(predicate, marker)]
+        for token in tree.children(predicate, "obl"):
+            # The parser hangs "in 2001" on the amount in "bought it for $5m in 2001".
+            if marker in self.grammar.temporal and self.is_amount(token):
+                found += self.marked(token, marker)
+        if marker == self.grammar.genitive and not self.is_verb(predicate):
             found += tree.children(predicate, "poss", "compound")
         if not found and marker in self._stranded(predicate):
             found = self._gap(predicate)
         return found or self._shared(predicate, marker)
+
+    def complements(self, predicate: int) -> list[int]:
+        """A verb's objects, or what else depends on a verb or a noun, bar its subject."""
+        tree = self.tree
+        if self.is_verb(predicate):
+            return self.direct_objects(predicate) or tree.children(predicate, "obl")
+        return tree.children(predicate, "nmod", "obl") or tree.children(predicate, "poss")
+
+    def agents_of_action(self, noun: int) -> list[int]:
+        """ "Acme" in "the takeover of Globex by Acme", on whichever noun it hangs."""
+        heads = noun, *self.marked(noun, self.grammar.genitive)
+        return [token for head in heads for token in self.marked(head, self.grammar.agentive)]
+
+    def performers(self, noun: int) -> list[int]:
+        """ "Acme" in "Acme completed the takeover"."""
+        verb = self.tree.head_of(noun)
+        light = self.words[verb].lemma in self.grammar.light_verbs
+        return self.subjects(verb) if light and self.tree.role_of(noun) == "obj" else []
 
     def conjuncts(self, token: int) -> list[int]:
         """The token and the nouns that are coordinated with it."""
@@ -69,16 +93,21 @@ class Clauses:
             return False
         head, role = tree.head_of(verb), tree.role_of(verb)
         shares_auxiliary = role == "conj" and not tree.children(verb, "nsubj")
-        return bool(self._marked(verb, "by")) or (shares_auxiliary and self.is_passive(head))
+        agents = self.marked(verb, self.grammar.agentive)
+        return bool(agents) or (shares_auxiliary and self.is_passive(head))
 
     def is_verb(self, token: int) -> bool:
         return self.words[token].pos in ("VERB", "AUX")
+
+    def is_amount(self, token: int) -> bool:
+        numeral = self.words[token].word[0].isdecimal() or self.words[token].pos == "NUM"
+        return numeral or bool(self.tree.children(token, "nummod"))
 
     def markers(self, token: int) -> list[str]:
         """The prepositions that introduce a noun or a clause."""
         return [self.words[child].lower for child in self.tree.children(token, "case", "mark")]
 
-    def _marked(self, predicate: int, marker: str) -> list[int]:
+    def marked(self, predicate: int, marker: str) -> list[int]:
         below = self.tree.children(predicate, "obl", "nmod", "advcl", "xcomp", "acl")
         return [token for token in below if marker in self.markers(token)]
 
@@ -90,12 +119,12 @@ class Clauses:
         title = role == "compound" or (role == "nmod" and not self.markers(noun))
         if title or role == "appos" or (role == "nsubj" and tree.children(head, "cop")):
             found.append(head)
-        elif role == "obl" and "as" in self.markers(noun):
+        elif role == "obl" and self.grammar.essive in self.markers(noun):
             found += self.subjects(head)
         return found
 
     def _antecedent(self, token: int, verb: int) -> int:
-        if self.words[token].lower in RELATIVE_PRONOUNS:
+        if self.words[token].lower in self.grammar.relative_pronouns:
             while self.tree.role_of(verb) in ("conj", "xcomp"):
                 verb = self.tree.head_of(verb)
             if self.tree.role_of(verb) in ("relcl", "acl"):
@@ -105,7 +134,8 @@ class Clauses:
     def _gap(self, verb: int) -> list[int]:
         """The noun that a relative clause leaves out: "the firm Ada founded"."""
         subjects = self.tree.children(verb, "nsubj")
-        filled = any(self.words[token].lower not in RELATIVE_PRONOUNS for token in subjects)
+        relative = self.grammar.relative_pronouns
+        filled = any(self.words[token].lower not in relative for token in subjects)
         return [self.tree.head_of(verb)] if filled and self.tree.role_of(verb) == "relcl" else []
 
     def _stranded(self, verb: int) -> list[str]:
@@ -121,9 +151,7 @@ class Clauses:
         return [
             token
             for partner in partners
-            for token in (
-                self._marked(partner, marker) if marker else tree.children(partner, "obj")
-            )
+            for token in (self.marked(partner, marker) if marker else tree.children(partner, "obj"))
             if token > max(verb, partner)
             and not tree.children(max(verb, partner), "nsubj")
             and self.words[min(verb, partner) + 1].pos in ("CCONJ", "PUNCT")

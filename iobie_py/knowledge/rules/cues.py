@@ -6,25 +6,22 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints, join
 from iobie_py.knowledge.rules.hits import Bound, ClassHits, Row, SpanHits
+from iobie_py.knowledge.rules.kinds import class_words
 from iobie_py.knowledge.rules.phrases import PhraseIndex, normalise
-from iobie_py.knowledge.schema.hierarchy import Hierarchy
+from iobie_py.knowledge.schema.schema import Schema
+from iobie_py.lang import language_of
 from iobie_py.tables.keys import among
-from iobie_py.tables.syntax import ARTICLES, QUOTES, Words, phrase_beside
+from iobie_py.tables.syntax import QUOTES, Words, phrase_beside
 from iobie_py.tables.tokens import TokenTable
 
-_AFTER_CUE = ARTICLES | QUOTES | {":", "."}
+_AFTER_CUE = QUOTES | {":", "."}
 _BEFORE_CUE = QUOTES | {","}
 _MOST_SKIPPED = 2
-_DEICTIC = "last next this that each every"
-_PERIODS = (
-    "day night morning evening week weekend month quarter year season spring summer autumn winter"
-)
-_DAYS = "today tonight yesterday tomorrow monday tuesday wednesday thursday friday saturday sunday"
 
 
 class Cues:
-    def __init__(self, rules: Sequence[Bound], hierarchy: Hierarchy) -> None:
-        self._hierarchy = hierarchy
+    def __init__(self, rules: Sequence[Bound], schema: Schema) -> None:
+        self._schema, self._hierarchy = schema, schema.hierarchy
         self._cues = [bound for bound in rules if bound.rule.kind != "never"]
         self._nevers = [bound for bound in rules if bound.rule.kind == "never"]
         self._cue_index = PhraseIndex.of(bound.rule.text for bound in self._cues)
@@ -45,6 +42,8 @@ class Cues:
         rows, found = join(np.concatenate([first, -1 - end]), edges.row)
         nameable = ~(_is_pronoun_or_time(tokens)[first] & _is_pronoun_or_time(tokens)[end - 1])
         kept = np.tile(nameable, 2)[rows]
+        named = np.tile(_has_name(tokens, first, end), 2)[rows]
+        kept &= named | ~np.isin(edges.classes[found], self._with_names(tokens.language))
         rows, found = rows[kept], found[kept]
         against = self._on_spans(tokens, first, end, weighted=True)
         return ClassHits(
@@ -63,9 +62,17 @@ class Cues:
             for bound, step, reach in self._cue_edges(tokens)
             if not bound.weight <= 0 and (span := phrase_beside(words, reach[-1], step, barred))
         }
-        return SpanHits.of(
+        hits = SpanHits.of(
             [(*key[:2], found[key].target, key[2], found[key].weight) for key in sorted(found)]
         )
+        needs_name = np.isin(hits.classes, self._with_names(tokens.language))
+        return hits[_has_name(tokens, hits.first, hits.end) | ~needs_name]
+
+    def _with_names(self, language: str) -> list[int]:
+        """The cued classes of people, organisations and places, which no common noun names."""
+        kinds = language_of(language).grammar.kind_nouns.keys()
+        classes = {bound.target for bound in self._cues}
+        return [own for own in classes if not kinds.isdisjoint(class_words(self._schema, own))]
 
     def forbidden(self, tokens: TokenTable, first: Ints, end: Ints) -> ClassHits:
         return self._on_spans(tokens, first, end, weighted=False)
@@ -90,23 +97,32 @@ class Cues:
         return ClassHits(rows, found.classes[hits], found.rule[hits], found.weight[hits])
 
     def _never_spans(self, tokens: TokenTable, weighted: bool) -> Iterator[Row]:
-        words = Words(tokens)
+        words, articles = Words(tokens), language_of(tokens.language).grammar.articles
         for first, end, bound in _occurrences(self._never_index, self._nevers, tokens):
             text, spelling = normalise(tokens.name(first, end)), normalise(bound.rule.text)
             opening = tokens.opens_sentence[first] and text == spelling[0].upper() + spelling[1:]
             if (bound.rule.weight is not None) == weighted and (text == spelling or opening):
-                article = not tokens.opens_sentence[first] and words[first - 1].lower in ARTICLES
+                article = not tokens.opens_sentence[first] and words[first - 1].lower in articles
                 for start in range(first - int(article), first + 1):
                     for class_id in self._hierarchy.descendants[bound.target]:
                         yield start, end, class_id, bound.position, bound.weight
 
 
+def _has_name(tokens: TokenTable, first: Ints, end: Ints) -> Flags:
+    """Which spans hold a proper noun, or a noun with a capital."""
+    capital = among(tokens["case"], "upper", "mixed")
+    capital |= among(tokens["case"], "title") & ~among(tokens["pos"], "DET", "ADJ", "PRON")
+    running = np.append(0, np.cumsum(capital | among(tokens["pos"], "PROPN")))
+    return np.asarray(running[end] > running[first])
+
+
 def _is_pronoun_or_time(tokens: TokenTable) -> Flags:
     """The tokens of pronouns, and of phrases such as "last year" and "two days ago"."""
-    lower, period = tokens["lower"], among(tokens["lemma"], *_PERIODS.split())
-    day = among(lower, *_DAYS.split())
-    opener = among(lower, *_DEICTIC.split()) & np.roll(period | day, -1)
-    counted = period & np.roll(among(lower, "ago", "later", "earlier"), -1)
+    grammar = language_of(tokens.language).grammar
+    lower, period = tokens["lower"], among(tokens["lemma"], *grammar.periods)
+    day = among(lower, *grammar.days)
+    opener = among(lower, *grammar.deictics) & np.roll(period | day, -1)
+    counted = period & np.roll(among(lower, *grammar.offsets), -1)
     time = day | opener | np.roll(opener, 1) | counted | np.roll(counted, -1)
     return np.asarray(time | (tokens["pronoun"] != 0))
 
@@ -128,6 +144,7 @@ def _edges_after(words: Words, end: int, bound: Bound) -> Iterator[tuple[Bound, 
     if runs_on and bound.rule.text.endswith("."):
         limit = int(tokens.sentence_end[end])
     reach = list(range(end, min(end + _MOST_SKIPPED + 1, limit)))
-    stop = next((edge for edge in reach if words[edge].lower not in _AFTER_CUE), None)
+    skipped = _AFTER_CUE | language_of(tokens.language).grammar.articles
+    stop = next((edge for edge in reach if words[edge].lower not in skipped), None)
     if stop is not None:
         yield bound, 1, list(range(end, stop + 1))

@@ -3,15 +3,18 @@
 import math
 import zlib
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import regex
 from msgspec import Struct
+from msgspec.structs import replace
 
 from iobie_py.knowledge.loading.findings import Finding, place
 from iobie_py.knowledge.loading.graph import Graph, Node, Text, is_blank
 from iobie_py.knowledge.loading.iris import IOBIE, OWL, RDF, local_name
-from iobie_py.knowledge.schema.terms import CLASS_RULES, Terms
+from iobie_py.knowledge.rules.template_syntax import TemplateError, readings, slot_names
+from iobie_py.knowledge.schema.terms import CLASS_RULES, WORDED_RULES, Terms, reachable
 
 ANY_PROPERTY = OWL + "topObjectProperty"
 _DESCRIPTIONS = {
@@ -21,6 +24,8 @@ _DESCRIPTIONS = {
     "followedBy": '"{text}" after a mention votes for {term}',
     "never": '"{text}" is never of class {term}',
     "trigger": '"{text}" states {term}',
+    "template": '"{text}" states {term}',
+    "unless": '{term} does not hold under "{text}"',
 }
 # Scripts that are written without spaces have a word boundary at every character.
 _LETTER = r"(?:(?![\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}])[\p{L}\p{N}])"
@@ -31,6 +36,8 @@ class Rule(Struct, frozen=True):
     """`kind` is an iobie: term or "name"; `term` is the IRI on which the rule sits.
 
     `source` is the position of its file. An `inverse` trigger reads "object WORDS subject".
+    `slots` has the name and the IRI of each qualifier in a template. An `implied` trigger is the
+    name of its property.
     """
 
     kind: str
@@ -40,6 +47,8 @@ class Rule(Struct, frozen=True):
     weight: float | None = None
     source: int = 0
     inverse: bool = False
+    slots: tuple[tuple[str, str], ...] = ()
+    implied: bool = False
 
     @property
     def id(self) -> str:
@@ -51,6 +60,7 @@ class Rule(Struct, frozen=True):
     def description(self) -> str:
         term = ("the inverse of " if self.inverse else "") + local_name(self.term)
         words = _DESCRIPTIONS[self.kind].format(text=" ".join(self.text.split()), term=term)
+        words += " (it is its name)" * self.implied
         return words if self.weight is None else f"{words} (weight {self.weight:g})"
 
 
@@ -79,7 +89,7 @@ class RuleReader:
     def rules(self) -> list[Rule]:
         found = [
             rule
-            for kind in (*CLASS_RULES, "trigger")
+            for kind in (*CLASS_RULES, *WORDED_RULES)
             for subject, node, source in self.graph.stated(IOBIE + kind)
             if (rule := self._rule(kind, subject, node, source))
         ]
@@ -121,9 +131,9 @@ class RuleReader:
     def _rule(self, kind: str, subject: str, node: Node, source: int) -> Rule | None:
         inverses = self.graph.objects(subject, OWL + "inverseOf") if is_blank(subject) else []
         term = str(inverses[0]) if inverses else subject
-        home = "property" if kind == "trigger" else "class"
+        home = "property" if kind in WORDED_RULES else "class"
         wording = self.wording(subject, node)
-        if term not in (self.terms.properties if kind == "trigger" else self.terms.classes):
+        if term not in (self.terms.properties if home == "property" else self.terms.classes):
             self._reject(term, kind, source, f"is not on a {home}", f"move it to a {home}")
         elif wording is None:
             fix = 'write "words", or [ rdf:value "words" ; iobie:weight 1.5 ]'
@@ -132,8 +142,40 @@ class RuleReader:
             self._reject(term, kind, source, *fault, wording.text)
         else:
             weight = self.weights.get(term) if wording.weight is None else wording.weight
-            return Rule(kind, term, wording.text, wording.language, weight, source, bool(inverses))
+            weight = None if kind == "unless" else weight
+            rule = Rule(kind, term, wording.text, wording.language, weight, source, bool(inverses))
+            try:
+                return replace(rule, slots=self._slots(rule)) if kind == "template" else rule
+            except TemplateError as error:
+                self._reject(term, kind, source, error.args[0], error.args[1], wording.text)
         return None
+
+    def _slots(self, template: Rule) -> tuple[tuple[str, str], ...]:
+        """Each slot's qualifier, which it calls by its local name or by a label."""
+        properties = self.terms.properties
+        qualified = reachable(
+            [template.term],
+            lambda iri: (
+                [*properties[iri].parents, *properties[iri].equivalents]
+                if iri in properties
+                else []
+            ),
+        )
+        known = {
+            name: iri
+            for iri, target, _ in self.graph.links(IOBIE + "qualifies")
+            if iri in properties and target in (*qualified, ANY_PROPERTY)
+            for name in (*properties[iri].labels, local_name(iri))
+        }
+        names = slot_names(readings(template.text))
+        for name in names:
+            if name not in known:
+                owner = local_name(template.term)
+                close = get_close_matches(name, ["subject", "object", *known], n=1, cutoff=0.75)
+                fix = f"declare `:{name} iobie:qualifies :{owner}`, with an rdfs:range"
+                fault = f"has the slot {{{name}}}, which is no qualifier of {owner}"
+                raise TemplateError(fault, f"write {{{close[0]}}}" if close else fix)
+        return tuple((name, known[name]) for name in names)
 
     def _weights(self) -> Iterator[tuple[str, float]]:
         for subject, node, source in self.graph.stated(IOBIE + "weight"):

@@ -107,3 +107,25 @@ class TriggerHits(Hits):
     weight: Floats
     denied: Flags
     predicate: Ints  # the token that heads the words of the rule
+    veto: Ints  # the rule that silences the hit, or -1
+
+
+@dataclass(frozen=True, eq=False)
+class SlotHits(Hits):
+    """The mention in row `value` fills a template's slot, which names the property `qualifier`."""
+
+    subject: Ints
+    object: Ints
+    properties: Ints
+    qualifier: Ints
+    value: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class VetoHits(Hits):
+    """Rows of two mentions between which a property does not hold, in either order."""
+
+    one: Ints
+    other: Ints
+    properties: Ints
+    rule: Ints

@@ -1,237 +1,297 @@
-"""Where a trigger's words occur, and where each occurrence expects its two arguments."""
+"""Where a rule's words occur, and where each occurrence expects its two arguments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-import regex
 
 from iobie_py.knowledge.rules.clauses import Clauses
-from iobie_py.knowledge.rules.hits import Bound, in_language
+from iobie_py.knowledge.rules.noun_phrases import NounPhrases
 from iobie_py.knowledge.rules.phrases import fold
+from iobie_py.knowledge.rules.trigger_forms import WORD, Form, Trigger, is_participle
 from iobie_py.lang import language_of
-from iobie_py.tables.syntax import ARTICLES, Words
 from iobie_py.tables.tokens import TokenTable
 
-_BE = frozenset({"be", "is", "are", "was", "were", "been", "being", "am"})
-_HAVE = frozenset({"have", "has", "had"})
-_PREPOSITIONS = """about after against as at before between by during for from in inside into
-    near of off on over since through to under until with within"""
-_WORD = regex.compile(r"'s\b|[\w\p{M}]+|\S")
-_INFLECTED_TAGS = ("VBZ", "VBD", "VBG", "NNS")
-_DEPUTIES = frozenset({"vice", "deputy", "lieutenant", "grand", "step"})
 _MOST_INSERTED = 2
+_MOST_BEFORE_PARTNER = 12
+_ACTIONS = ("noun.act", "noun.event", "noun.communication")
+
+Item = TypeVar("Item")
 
 
 class Slot(NamedTuple):
     """Where one argument is sought: among the `parsed` tokens, else in the text beside `edge`.
 
     `parsed` lists alternatives, the likeliest first. `step` is 1 to look right of the edge, -1 to
-    look left, and 0 where the text offers nothing.
+    look left, and 0 where the text offers nothing. `partners` share the place with what is found.
     """
 
     parsed: list[list[int]]
     edge: int
     step: int
+    partners: Sequence[int] = ()
 
 
-class TriggerMatch(NamedTuple):
-    bound: Bound
+class Occurrence(NamedTuple):
+    """A trigger's tokens, and the places of what it is written after and before."""
+
+    members: list[int]
     predicate: int
-    subject: Slot
-    object: Slot
+    before: Slot
+    after: Slot
+    agentless: bool = False  # a passive or a noun leaves out what would come before
 
 
-class Form(NamedTuple):
-    """One word of a trigger. "founded" has the lemma "found", which the past of "find" has not."""
-
-    spelling: str
-    lemmas: set[str]
-
-
-class Trigger:
-    """A trigger's words, less articles and leading auxiliaries, each with its possible lemmas."""
-
-    def __init__(self, bound: Bound, language: str) -> None:
-        self.bound = bound
-        words: list[str] = _WORD.findall(fold(bound.rule.text))
-        self.passive = self.copular = False
-        prepositions = _PREPOSITIONS.split()
-        if language == "en":
-            words = [word for word in words if word not in ARTICLES] or words
-            while len(words) > 1 and words[1] not in prepositions and _is_auxiliary(*words[:2]):
-                self.passive |= words.pop(0) in _BE
-            self.copular = words[0] in _BE
-        self.forms = [
-            Form(
-                word,
-                {
-                    word,
-                    *(language_of(language).lexicon.lemma(word, tag) for tag in _INFLECTED_TAGS),
-                },
-            )
-            for word in words
-        ]
-        self.participle = _is_participle(words[0], language)
-        self.passive &= self.participle
-        # In other languages, only the parse can tell whether the last word is a preposition.
-        marked = len(words) > 1 and (words[-1] in prepositions or language != "en")
-        self.marker = words[-1] if marked else None
-        self.core = self.forms[:-1] if marked else self.forms
-
-
-@lru_cache(maxsize=8)
-def _by_opening(rules: tuple[Bound, ...], language: str) -> dict[str, list[Trigger]]:
-    found: dict[str, list[Trigger]] = {}
-    for bound in in_language(rules, language):
-        trigger = Trigger(bound, language)
-        for form in trigger.forms[0].lemmas:
-            found.setdefault(form, []).append(trigger)
-    return found
-
-
-def _is_participle(word: str, language: str) -> bool:
-    return language_of(language).lexicon.lemma(word, "VBN") != word or word.endswith("ed")
-
-
-def _is_auxiliary(word: str, following: str) -> bool:
-    return word in _BE or (
-        word in _HAVE and (following == "been" or _is_participle(following, "en"))
-    )
+@lru_cache(maxsize=1 << 16)
+def _forms(word: str, lemma: str) -> tuple[str, ...]:
+    """A word's spelling and its lemma, then the first piece of a token like "co-led"."""
+    spelling = fold(word)
+    return spelling, lemma, *(() if spelling.isalpha() else WORD.findall(spelling)[:1])
 
 
 class TriggerFinder:
     def __init__(self, tokens: TokenTable) -> None:
-        self.tokens = tokens
-        self.words = Words(tokens)
-        self.tree = tokens.tree
+        self.tokens, self.tree = tokens, tokens.tree
+        self.language = language_of(tokens.language)
+        self.grammar = self.language.grammar
         self.clauses = Clauses(tokens)
-
-    def find(self, rules: Sequence[Bound]) -> Iterator[TriggerMatch]:
-        tokens = self.tokens
-        by_opening = _by_opening(tuple(rules), tokens.language)
-        opened = [
-            []
-            if by_opening.keys().isdisjoint(forms)
-            else list(dict.fromkeys(t for form in forms for t in by_opening.get(form, ())))
-            for forms in self._forms
-        ]
-        for token in np.flatnonzero(
-            np.array(list(map(bool, opened)), bool)[tokens.lexeme]
-        ).tolist():
-            for trigger in opened[tokens.lexeme[token]]:
-                if slots := self._slots(trigger, token):
-                    subject, target = slots[::-1] if trigger.bound.rule.inverse else slots
-                    yield TriggerMatch(trigger.bound, self._predicate(token), subject, target)
+        self.words = self.clauses.words
+        self.phrases = NounPhrases(self.clauses)
 
     @cached_property
     def _forms(self) -> list[tuple[str, ...]]:
-        """Per lexeme: its spelling and its lemma, then the first piece of a token like "co-led"."""
-        spellings = [fold(word.word) for word in self.tokens.lexemes]
-        return [
-            (spelling, word.lemma, *(() if spelling.isalpha() else _WORD.findall(spelling)[:1]))
-            for spelling, word in zip(spellings, self.tokens.lexemes, strict=True)
+        return [_forms(word.word, word.lemma) for word in self.tokens.lexemes]
+
+    def openings(self, index: Mapping[str, Sequence[Item]]) -> Iterator[tuple[int, Item]]:
+        """Each token that is a form in the index, with each item under that form."""
+        opened = [
+            []
+            if index.keys().isdisjoint(forms)
+            else list(dict.fromkeys(item for form in forms for item in index.get(form, ())))
+            for forms in self._forms
         ]
+        lexeme = self.tokens.lexeme
+        for token in np.flatnonzero(np.array(list(map(bool, opened)), bool)[lexeme]).tolist():
+            yield from ((token, item) for item in opened[lexeme.item(token)])
 
-    def _predicate(self, token: int) -> int:
-        return self.tree.head_of(token) if self.tree.role_of(token) == "cop" else token
-
-    def _slots(self, trigger: Trigger, token: int) -> tuple[Slot, Slot] | None:
-        """The slots of the trigger's own subject and object, if its words are all here."""
-        in_text = self._in_text(trigger.forms, token)
-        members = self._in_text(trigger.core, token) or self._in_parse(trigger.core, token)
+    def occurrence(self, trigger: Trigger, token: int, dated: bool = False) -> Occurrence | None:
+        """The trigger from this token on, if its words are all here. It may be `dated`: followed
+        by a date, before which "in" is as good as "on"."""
+        if trigger.derived and self.words[token].pos != "NOUN":
+            return None
+        members = self.in_text(trigger.core, token) or self._in_parse(trigger.core, token)
         if not members or self._is_deputy(token):
             return None
-        top = next((m for m in members if self.tree.head_of(m) not in members), members[0])
-        left = Slot([self.clauses.subjects(self._predicate(top))], token, -1)
-        edge, step = (in_text[-1] + 1, 1) if in_text else (token, 0)
-        if trigger.copular and self.tree.role_of(token) == "cop":
-            complement = self.tree.head_of(token)
-            fits = self.clauses.markers(complement)[:1] == list(filter(None, [trigger.marker]))
-            return left, Slot([[complement] if fits else []], edge, step)
-        is_verb = self.clauses.is_verb(top)
-        if is_verb and (trigger.marker is None or (trigger.marker == "by" and trigger.participle)):
-            return self._by_voice(trigger, top, members, left)
-        marker = trigger.marker or "of"
-        if trigger.marker is None and self._may_be_verb(top):
+        tree, clauses = self.tree, self.clauses
+        top = next(m for m in members if tree.head_of(m) == m or tree.head_of(m) not in members)
+        predicate = tree.head_of(top) if tree.role_of(top) == "cop" else top
+        spelt = self.in_text(trigger.forms, token)
+        right = Slot([], spelt[-1] + 1, 1) if spelt else Slot([], token, 0)
+        left = Slot([clauses.subjects(predicate)], self._left_edge(token), -1)
+        markers = [trigger.marker or self.grammar.genitive]
+        if dated and markers[0] in self.grammar.temporal:
+            markers = sorted(self.grammar.temporal)
+
+        if trigger.copular and tree.role_of(token) == "cop":
+            predicate = tree.head_of(token)
+            fits = clauses.markers(predicate)[:1] == list(filter(None, [trigger.marker]))
+            left = left._replace(parsed=[clauses.subjects(predicate)])
+            places = left, right._replace(parsed=[[predicate] if fits else []])
+        elif compound := self._hyphenated(members[-1], trigger):
+            places = compound[::-1] if trigger.marker else compound
+        elif not clauses.is_verb(top):
+            if trigger.marker is None and self._may_be_verb(top):
+                return None
+            places = self._of_noun(trigger, top, members, markers, left, right)
+        elif trigger.marker is None or (
+            trigger.marker == self.grammar.agentive and trigger.participle
+        ):
+            places = self._by_voice(trigger, top, members, left)
+        else:
+            places = self._with_marker(trigger, top, members, markers, left, right)
+        before, after = places[::-1] if trigger.swapped else places
+        agentless = not (before.step or any(before.parsed))
+        return Occurrence(members, predicate, before, after, agentless)
+
+    def _left_edge(self, token: int) -> int:
+        return token - 2 if self._has_joint_prefix(token) else token
+
+    def _has_joint_prefix(self, token: int) -> bool:
+        """Whether it is "founded" in "co-founded"."""
+        joint = self._follows_hyphen(token)
+        return joint and self.words[token - 2].lower in self.grammar.joint_words
+
+    def _follows_hyphen(self, token: int) -> bool:
+        tokens = self.tokens
+        return bool(
+            token - 2 >= tokens.sentence_start[token]
+            and self.words[token - 1].word == "-"
+            and tokens.end[token - 2] + 1 == tokens.start[token]
+        )
+
+    def _hyphenated(self, last: int, trigger: Trigger) -> tuple[Slot, Slot] | None:
+        """The two ends of "Boston-based firm" and of "Acme-owned Globex"."""
+        if not self._follows_hyphen(last) or self.words[last - 2].case == "lower":
             return None
-        objects = [found for member in members for found in self.clauses.obliques(member, marker)]
-        if is_verb and trigger.participle and len(members) == 1:
+        plain = len(trigger.core) == 1 or trigger.core[0].spelling == "-"
+        if not plain or self._has_joint_prefix(last):
+            return None
+        if trigger.derived or not is_participle(self.words[last].lower, self.language):
+            return None
+        noun = self.phrases.last_noun(last + 1)
+        modified = self.clauses.subjects(last) if noun is None else [noun]
+        return Slot([[last - 2]], last, 0), Slot([modified], last, 0)
+
+    def _with_marker(
+        self,
+        trigger: Trigger,
+        verb: int,
+        members: list[int],
+        markers: list[str],
+        left: Slot,
+        right: Slot,
+    ) -> tuple[Slot, Slot]:
+        clauses = self.clauses
+        objects = [t for m in members for marker in markers for t in clauses.obliques(m, marker)]
+        patients = self.tree.children(verb, "obj")
+        if trigger.participle and len(members) == 1 and patients:
             # "founded in" is said of what was founded, "joined in" of who joined.
-            patients = self.tree.children(top, "obj")
-            if patients and not self.clauses.is_passive(top):
-                fallback = [] if trigger.passive else left.parsed
-                left = Slot([patients, *fallback], token, 0 if trigger.passive else -1)
-            objects = objects or [o for p in patients for o in self.clauses.obliques(p, marker)]
-        return left, Slot([objects], edge, step)
+            if not clauses.is_passive(verb):
+                only = trigger.passive or self.words[verb].lemma in self.grammar.patient_verbs
+                left = Slot([patients] + left.parsed * (not only), left.edge, 0 if only else -1)
+            below = (t for p in patients for marker in markers for t in clauses.marked(p, marker))
+            objects = objects or list(below)
+        return left, right._replace(parsed=[objects])
+
+    def _of_noun(
+        self,
+        trigger: Trigger,
+        noun: int,
+        members: list[int],
+        markers: list[str],
+        left: Slot,
+        right: Slot,
+    ) -> tuple[Slot, Slot]:
+        clauses, grammar = self.clauses, self.grammar
+        objects = [t for m in members for marker in markers for t in clauses.obliques(m, marker)]
+        if not (trigger.action or self._is_action(trigger, noun)):
+            # "Acme's founder, Ada" has its object before it, but so has "the Acme buyer Ada".
+            possessors = self.tree.children(noun, "compound") if trigger.derived else []
+            return left, right._replace(parsed=[[t for t in objects if t not in possessors]])
+        owners = self.tree.children(noun, "poss")
+        agents = clauses.agents_of_action(noun)
+        patients = clauses.marked(noun, grammar.genitive)
+        if trigger.of_patient:  # "its founding in 1990", "the founding of Acme in 1990"
+            objects += [
+                t for p in patients for marker in markers for t in clauses.marked(p, marker)
+            ]
+            return Slot([patients or owners], noun, 0), right._replace(parsed=[objects])
+        # The owner acts in "Acme's takeover of Globex", but not in "Globex's takeover by Acme".
+        if not agents:
+            objects = [token for token in objects if token not in owners]
+        actors = agents or owners or clauses.performers(noun)
+        # Without them, the tagger may have taken a verb for a noun: "Acme bid for Globex".
+        before = Slot([actors], noun, 0) if actors or trigger.derived else left
+        return before, right._replace(parsed=[objects])
+
+    def _is_action(self, trigger: Trigger, noun: int) -> bool:
+        """Whether the words are like "takeover of", which the user wrote as a noun."""
+        word = self.words[noun]
+        return bool(trigger.marker) and not trigger.derived and word.supersense in _ACTIONS
 
     def _is_deputy(self, token: int) -> bool:
         """The vice president of a firm is not its president."""
-        before = range(max(token - 2, self.tokens.sentence_start[token]), token)
-        words = [self.words[place].lower for place in before if self.words[place].word != "-"]
-        return bool(words) and words[-1] in _DEPUTIES and not self.clauses.is_verb(token)
+        before = token - 1 - (token > 0 and self.words[token - 1].word == "-")
+        return (
+            before >= self.tokens.sentence_start[token]
+            and self.words[before].lower in self.grammar.deputies
+            and not self.clauses.is_verb(token)
+        )
 
     def _may_be_verb(self, noun: int) -> bool:
         """Read as a noun and as a verb, "Acme funds Globex" says opposite things."""
         word = self.words[noun]
-        homograph = word.tag == "NNS" and word.lemma in language_of(
-            self.tokens.language
-        ).lexicon.senses.get("v", ())
+        homograph = word.tag == "NNS" and word.lemma in self.language.lexicon.senses.get("v", ())
         return homograph and not self.tree.children(noun, "nmod", "poss")
 
     def _by_voice(
         self, trigger: Trigger, verb: int, members: list[int], left: Slot
     ) -> tuple[Slot, Slot]:
-        clauses, after = self.clauses, max(members) + 1
-        by_follows = after < self.tokens.sentence_end[verb] and self.words[after].lower == "by"
-        participle = _is_participle(self.words[verb].lower, "en") or self.words[verb].tag == "VBN"
+        clauses, after, by = self.clauses, max(members) + 1, self.grammar.agentive
+        by_follows = after < self.tokens.sentence_end[verb] and self.words[after].lower == by
+        word = self.words[verb]
+        participle = is_participle(word.lower, self.language) or word.tag == "VBN"
         passive = clauses.is_passive(verb) or (by_follows and participle)
         if passive and not (trigger.passive and trigger.marker is None):
-            agent, patient = Slot([clauses.obliques(verb, "by")], after + 1, int(by_follows)), left
+            agent, patient = Slot([clauses.obliques(verb, by)], after + 1, int(by_follows)), left
         elif trigger.passive and trigger.marker is None and not passive:
             agent, patient = (
                 Slot([self.tree.children(verb, "iobj")], verb, 0),
                 Slot([self.tree.children(verb, "obj")], verb, 0),
             )
         else:
-            objects = [token for token in clauses.direct_objects(verb) if token not in members]
+            # The object of "agreed to buy" hangs on its last verb.
+            last = max(filter(clauses.is_verb, members))
+            objects = [token for token in clauses.direct_objects(last) if token not in members]
             objects = objects or [
                 t for m in members for t in self.tree.children(m, "xcomp", "appos")
             ]
             agent, patient = left, Slot([objects], after, 1)
+        agent = agent._replace(partners=self._partners(members[-1], members[0]))
         return (patient, agent) if trigger.marker else (agent, patient)
 
-    def _in_text(self, forms: list[Form], token: int) -> list[int]:
+    def _partners(self, verb: int, first: int) -> list[int]:
+        """Bob in "Ada co-founded Acme with Bob"."""
+        grammar, words = self.grammar, self.words
+        joint = words[verb].lemma in grammar.joint_verbs or self._has_joint_prefix(verb)
+        joint |= self._forms[self.tokens.lexeme.item(first)][-1] in grammar.joint_words
+        for token in range(verb + 1, self.tokens.sentence_end[verb] - 1)[:_MOST_BEFORE_PARTNER]:
+            if words[token].lower == grammar.comitative:
+                if joint or words[token - 1].lower in grammar.joint_words:
+                    return [noun] if (noun := self.introduced(token)) is not None else []
+                break
+            if words[token].pos in ("VERB", "AUX", "CCONJ") or words[token].word == ";":
+                break
+        return []
+
+    def introduced(self, marker: int) -> int | None:
+        """The noun that a preposition introduces."""
+        if self.tree.role_of(marker) == "case" and self.tree.head_of(marker) > marker:
+            return self.tree.head_of(marker)
+        return self.phrases.last_noun(marker + 1)
+
+    def in_text(self, forms: Sequence[Form], token: int) -> list[int]:
         """The tokens that spell the words from here on; articles and modifiers may intervene."""
         members: list[int] = []
         matched = inserted = 0
-        for place in range(token, self.tokens.sentence_end[token]):
+        for place in range(token, self.tokens.sentence_end.item(token)):
             if size := self._spells(place, forms[matched:]):
                 members.append(place)
                 matched, inserted = matched + size, 0
                 if matched == len(forms):
                     return members
-            elif members and inserted < _MOST_INSERTED and self._may_intervene(place):
+            elif members and inserted < _MOST_INSERTED and self.may_intervene(place):
                 inserted += 1
             else:
                 break
         return []
 
-    def _may_intervene(self, token: int) -> bool:
+    def may_intervene(self, token: int) -> bool:
         word = self.words[token]
-        return word.lower in ARTICLES or word.pos in ("ADV", "ADJ") or word.lemma == "not"
+        particle = word.pos == "PART" and word.lemma in self.grammar.negations
+        return particle or word.lower in self.grammar.articles or word.pos in ("ADV", "ADJ")
 
-    def _spells(self, token: int, forms: list[Form]) -> int:
+    def _spells(self, token: int, forms: Sequence[Form]) -> int:
         """How many of the words this one token accounts for."""
         spelling, lemma, *split = self._forms[self.tokens.lexeme.item(token)]
         if spelling == forms[0].spelling or lemma in forms[0].lemmas:
             return 1
-        pieces = _WORD.findall(spelling) if split else []
+        pieces = WORD.findall(spelling) if split else []
         agree = sum(piece in form.lemmas for piece, form in zip(pieces, forms, strict=False))
         return agree if agree == len(pieces) else 0
 
-    def _in_parse(self, forms: list[Form], token: int) -> list[int]:
+    def _in_parse(self, forms: Sequence[Form], token: int) -> list[int]:
         """The words as one connected piece of the tree: "set Acme up"."""
         members = [token] if self._spells(token, forms[:1]) else []
         for form in forms[1:]:

@@ -9,6 +9,7 @@ from iobie_py.arrays import Flags, Floats, Ints, join
 from iobie_py.tables.edges import Edges, Qualifiers, triples
 from iobie_py.tables.mentions import Mentions
 from iobie_py.tables.pairs import Pairs
+from iobie_py.tasks.relations.vetoes import NO_VETO, individuals_of, vetoes
 from iobie_py.tasks.skip_mention import skip_pairs
 from iobie_py.templates.paths import column
 
@@ -42,22 +43,29 @@ def ballots(mentions: Mentions, entity: Ints, classes: Ints, scored: Edges) -> B
     weight = np.where(np.isnan(hits.weight), np.inf, hits.weight)
     known = _known_facts(mentions, entity, scored)
     doubted = column(Pairs.between(mentions, known.source, known.target), "denied") != 0
-    return Ballots(
+    votes = Ballots(
         Edges.joined(Edges(hits.subject, hits.object, hits.properties, weight), known),
         np.append(hits.rule, np.full(len(doubted), KNOWN_FACT)),
         np.append(hits.denied, doubted),
         np.append(hits.predicate, np.full(len(doubted), -1)),
     )
+    kept = ~vetoed(mentions, entity, votes.edges)
+    return Ballots(
+        votes.edges.only(kept), votes.rule[kept], votes.denied[kept], votes.predicate[kept]
+    )
 
 
 def vetoed(mentions: Mentions, entity: Ints, edges: Edges) -> Flags:
     """Which relations the ontology rules out."""
-    return np.zeros(len(edges.label), bool)
+    return np.asarray(vetoes(mentions, entity, edges) != NO_VETO)
 
 
 def template_qualifiers(mentions: Mentions, entity: Ints, classes: Ints) -> Qualifiers:
     """What fills the further slots of every template hit, denied or not."""
-    return Qualifiers.none()
+    slots = mentions.spans.triggers.find(mentions.first, mentions.end, mentions.head, classes).slots
+    edges = Edges(slots.subject, slots.object, slots.properties, np.ones(len(slots)))
+    found = Qualifiers(edges, slots.qualifier, slots.value, mentions.confidence[slots.value])
+    return found.only(~vetoed(mentions, entity, edges))
 
 
 def _known_facts(mentions: Mentions, entity: Ints, scored: Edges) -> Edges:
@@ -65,9 +73,7 @@ def _known_facts(mentions: Mentions, entity: Ints, scored: Edges) -> Edges:
     knowledge = mentions.spans.knowledge
     if not knowledge.individuals.register.facts:
         return Edges.none()
-    individual = np.full(len(mentions), -1)
-    np.maximum.at(individual, entity, mentions.individual)
-    individual = individual[entity]
+    individual = individuals_of(mentions, entity)
     rows = np.flatnonzero(individual >= 0)
     near = skip_pairs(mentions, rows, mentions.sentence[rows], _KNOWN_DISTANCE)
     source = np.concatenate([near.a, near.b, scored.source])
@@ -88,6 +94,7 @@ def apply(
 ) -> Edges:
     """The asserted relations, less those that rules speak against, plus those that they carry."""
     knowledge = mentions.spans.knowledge
+    asserted = asserted.only(~vetoed(mentions, entity, asserted))
     if not (knowledge.has_triggers or knowledge.individuals.register.facts):
         return asserted
     votes, rule, denied, _ = ballots(mentions, entity, classes, scored)
