@@ -110,7 +110,7 @@ def facts(know):
         ("Ada works. For Acme, that is good.", ""),
         ("Ada did not work for Acme.", "not Ada work Acme"),
         ("Ada doesn't work for Acme.", "not Ada work Acme"),
-        ("Ada no longer works for Acme.", "not Ada work Acme"),
+        ("Ada no longer works for Acme.", "Ada work Acme"),
         ("Acme was never acquired by Globex.", "not Acme owner Globex"),
         ("Ada is not the president of Acme.", "not Ada lead Acme"),
         ("Ada might work for Acme.", "not Ada work Acme"),

@@ -14,11 +14,11 @@ ex:ada a gen:Person ; rdfs:label "Ada Byron" . ex:bob a gen:Person ; rdfs:label 
 DEALS = r"""
 ex:Sum iobie:pattern "\\d+ ducats" . ex:Share iobie:pattern "\\d+%" .
 ex:took rdfs:domain gen:Organization ; rdfs:range gen:Organization ;
-    iobie:template "{seller} (sold|handed) {object} to {subject} [for {fee}]",
+    iobie:template "{vendor} (sold|handed) {object} to {subject} [for {fee}]",
         "{subject} paid {fee} for {object}", "{subject} took {object} private",
         "{subject} (holds|has) a {share} stake in {object}",
         "the transfer of {object} to {subject}" .
-ex:seller a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range gen:Organization .
+ex:vendor a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range gen:Organization .
 ex:fee a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range ex:Sum .
 ex:share a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range ex:Share .
 """
@@ -109,8 +109,8 @@ def test_a_cue_gives_no_common_noun_to_a_class_of_names(english, rules):
 
 def test_templates_find_facts_and_fill_their_slots(stated):
     sale, priced = (
-        "Acme took Globex seller=Initech",
-        "Acme took Globex fee=40 ducats seller=Initech",
+        "Acme took Globex vendor=Initech",
+        "Acme took Globex fee=40 ducats vendor=Initech",
     )
     expected = {
         "Initech sold Globex to Acme.": sale,
