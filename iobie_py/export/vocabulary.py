@@ -18,7 +18,6 @@ from iobie_py.knowledge.loading.iris import open_iri
 # Identifiers such as MESH:D003920 have the syntax of an IRI without being one.
 _IRI_START = re.compile(r"[a-z][a-z0-9+.-]*://|(urn|tag|mailto|did|info):", re.IGNORECASE)
 _STRING_TYPES = NAMESPACES["xsd"] + "string", NAMESPACES["rdf"] + "langString"
-_PERCENT = "P1"  # in UN/CEFACT's codes, which schema:unitCode takes
 
 
 class _Labelled(Protocol):
@@ -98,14 +97,16 @@ class Vocabulary:
     def amount(self, value: str, unit: str) -> list[tuple[str, str]]:
         """The predicates and objects that describe an amount in schema.org's terms."""
         term = self._schema_term
-        if _is_currency(unit):
-            kind, units = "MonetaryAmount", {"currency": unit}
-        elif unit == "%":
-            kind, units = "QuantitativeValue", {"unitCode": _PERCENT, "unitText": unit}
-        else:
-            kind, units = "QuantitativeValue", {"unitCode": unit}
-        pairs = [(self.notation.is_a, term(kind)), (term("value"), self._number(value))]
-        return pairs + [(term(name), string(code)) for name, code in units.items()]
+        kind, code = (
+            ("MonetaryAmount", "currency")
+            if _is_currency(unit)
+            else ("QuantitativeValue", "unitCode")
+        )
+        return [
+            (self.notation.is_a, term(kind)),
+            (term("value"), self._number(value)),
+            (term(code), string(unit)),
+        ]
 
     def _number(self, value: str) -> str:
         if not NUMBER.fullmatch(value):
@@ -115,7 +116,7 @@ class Vocabulary:
 
 @cache
 def _is_currency(unit: str) -> bool:
-    """Unit codes such as KGM have three capitals too, so only the list can tell."""
+    """A unit code may have three capitals too, so only the list can tell."""
     from babel.numbers import is_currency
 
     return is_currency(unit)

@@ -80,7 +80,7 @@ def test_without_evidence_only_knowledge_is_left(converted):
     assert not [p for p in graph.predicates() if re.search("nif|prov|[mM]ention|confidence", p)]
     assert Literal("12 tonnes") not in set(graph.objects(None, RDFS.label))
     assert converted().value(DOC["12_tonnes"], SCHEMA.unitCode) == Literal("TNE")
-    assert graph.value(DOC["40"], SCHEMA.unitCode) == Literal("P1")
+    assert graph.value(DOC["40"], SCHEMA.unitCode) == Literal("%")
     assert (DOC["40"], RDF.type, SCHEMA.QuantitativeValue) in graph
     assert (DOC["1bn"], RDF.type, SCHEMA.MonetaryAmount) in graph
 
@@ -121,3 +121,35 @@ def test_a_qualifier_without_a_mention_is_named_by_its_words():
     assert graph.value(DOC.fact_1_1, RDF.value) == DOC.again
     assert graph.value(DOC.fact_1_1, IOBIE.confidence).toPython() == Decimal("0.7")
     assert Literal("again") in set(graph.objects(graph.value(DOC.fact_1_1, IOBIE.mention)))
+
+
+@pytest.fixture
+def finding_deals(english, monkeypatch):
+    """The English model, made to find the sample's annotations in any document."""
+    [deals] = iobie_py.read(DEALS)
+
+    def run(_, documents, *__, **___):
+        return (replace(deals, id=document.id) for document in documents)
+
+    monkeypatch.setattr(type(english), "run", run)
+    Path("terms.ttl").write_text(ONTOLOGY)
+    Path("note.txt").write_text(deals.text)
+
+
+def test_a_store_answers_the_manuals_query_and_forgets_a_removed_claim(
+    command, finding_deals, queries
+):
+    command("extract", "note.txt", "--ontology", "terms.ttl", "--evidence", "none", "--store", "s")
+    with iobie_py.Store("s", write=True) as store:
+        rows = store.query(re.sub(r"PREFIX (?!ex).*", "", queries[0]))
+        assert {(y.value, c.value, Decimal(total.value)) for y, c, total in rows} == TOTALS
+        assert store.query("ASK { [] a iobie:Claim }")
+        store.remove("note.txt")
+        assert not store.query("ASK { ?s ?p ?o }")
+
+
+def test_shards_answer_the_manuals_query(command, finding_deals, queries):
+    command("extract", "note.txt", "--ontology", "terms.ttl", "--shards", "out", "--jobs", "1")
+    [shard] = Path("out").glob("[!.]*")
+    rows = Graph().parse(shard).query(queries[0])
+    assert {(str(y), str(c), total.toPython()) for y, c, total in rows} == TOTALS

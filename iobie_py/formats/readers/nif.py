@@ -149,7 +149,7 @@ def _qualifiers(
 def _literal(node: str, graph: dict[str, Description]) -> Entity | None:
     """The value of a phrase or of an entity's node."""
     about = graph.get(node, defaultdict(list))
-    units = about["schema:currency"] + about["schema:unitText"] + about["schema:unitCode"]
+    units = about["schema:currency"] + about["schema:unitCode"]
     if about["schema:value"] and units:
         return Entity("", value=str(about["schema:value"][0]), unit=str(units[0]))
     return _typed(about["rdf:value"][0]) if about["rdf:value"] else None

@@ -66,7 +66,7 @@ function drawGraph(facts) {
         color: colour("--quiet"), "font-size": 11, "text-wrap": "wrap", "text-rotation": "autorotate",
         "text-background-color": colour("--card"), "text-background-opacity": 1, "text-background-padding": 2 } },
     ],
-    layout: { name: "cose", animate: false, idealEdgeLength: 120, edgeElasticity: 2000, nodeRepulsion: 3e6, gravity: 0.1, nodeDimensionsIncludeLabels: true, componentSpacing: 80, padding: 24 },
+    layout: { name: "cose", animate: false, idealEdgeLength: 120, edgeElasticity: 200, nodeRepulsion: 4e5, gravity: 0.1, nodeDimensionsIncludeLabels: true, componentSpacing: 80, padding: 24 },
   });
   graph.on("tap", "edge", (event) => textView.reveal(wordsOf(event.target.data("fact"))));
   graph.on("tap", () => graph.userZoomingEnabled(true));  // until then, the wheel scrolls the page
