@@ -1,5 +1,6 @@
 """Qualifiers, claims and amounts in RDF, as two independent libraries read and query them."""
 
+import json
 import re
 from decimal import Decimal
 from pathlib import Path
@@ -11,6 +12,7 @@ from rdflib import RDF, RDFS, XSD, BNode, Graph, Literal, Namespace
 
 import iobie_py
 from iobie_py.document import Entity, Qualifier, Relation
+from iobie_py.server.service import Service
 
 DEALS = Path(__file__).parent.parent / "formats/samples/deals.jsonl"
 EX, DOC = Namespace("https://example.org/"), Namespace("urn:iobie:doc:deals#")
@@ -128,7 +130,11 @@ def finding_deals(english, monkeypatch):
     """The English model, made to find the sample's annotations in any document."""
     [deals] = iobie_py.read(DEALS)
 
-    def run(_, documents, *__, **___):
+    def run(model, documents, *_, **__):
+        terms = model.knowledge.schema.property_terms
+        for qualifier in (q for r in deals.relations + deals.claims for q in r.qualifiers):
+            if (position := terms.id_of_iri.get(str(EX[qualifier.type]))) is not None:
+                qualifier.type = terms.names[position]
         return (replace(deals, id=document.id) for document in documents)
 
     monkeypatch.setattr(type(english), "run", run)
@@ -153,3 +159,11 @@ def test_shards_answer_the_manuals_query(command, finding_deals, queries):
     [shard] = Path("out").glob("[!.]*")
     rows = Graph().parse(shard).query(queries[0])
     assert {(str(y), str(c), total.toPython()) for y, c, total in rows} == TOTALS
+
+
+def test_the_service_gives_them_in_json_and_in_rdf(english, finding_deals):
+    service, request = Service(english, "terms.ttl"), iobie_py.Document(id="deals", text="Any.")
+    found = json.loads(service.extract(None, request, None, {}, {}))
+    assert [(c["status"], len(c["qualifiers"])) for c in found["claims"]] == [("planned", 1)]
+    graph = Graph().parse(data=service.extract(None, request, "turtle", {}, {}))
+    assert graph.value(DOC.claim_1, IOBIE.status) == Literal("planned")

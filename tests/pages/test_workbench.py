@@ -185,3 +185,8 @@ def test_health_answers_while_an_extraction_cannot_go_on(english):
         finally:
             worker.resume()
         assert extraction.result().json()["relations"]
+
+
+def test_an_amount_has_its_value_and_unit(client):
+    found = client.post("extract", json={"text": "The bridge cost $2.5 billion."}).json()
+    assert ("2500000000", "USD") in [(e.get("value"), e.get("unit")) for e in found["entities"]]
