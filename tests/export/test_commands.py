@@ -69,7 +69,7 @@ def test_a_label_studio_export_is_scored_with_its_own_coreference_relation(comma
     scoring = "evaluate", export, "--predictions", "a.jsonl", "--coreference"
     command(*scoring, "refersTo")
     for arguments in scoring, ("train", export, "-o", "model", "--coreference"):
-        assert "one of refersTo, worksFor" in command(*arguments, "refres", status=2).err
+        assert "one of owns, refersTo, worksFor" in command(*arguments, "refres", status=2).err
 
 
 def test_annotations_beside_an_input_are_never_overwritten(command):

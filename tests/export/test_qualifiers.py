@@ -135,7 +135,7 @@ def finding_deals(english, monkeypatch):
         for qualifier in (q for r in deals.relations + deals.claims for q in r.qualifiers):
             if (position := terms.id_of_iri.get(str(EX[qualifier.type]))) is not None:
                 qualifier.type = terms.names[position]
-        return (replace(deals, id=document.id) for document in documents)
+        return (replace(deals, id=getattr(document, "id", "")) for document in documents)
 
     monkeypatch.setattr(type(english), "run", run)
     Path("terms.ttl").write_text(ONTOLOGY)
