@@ -12,6 +12,7 @@ Reading = tuple[str, str]  # a lexical form, and the local name of its datatype 
 
 ISO_DAY = r"(?P<year>\d{4})(?P<mark>[-/.‐‑–])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)"
 NUMERIC_DAY = r"(?P<one>\d\d?)(?P<mark>[-/.])(?P<other>\d\d?)(?P=mark)(?:(?P<year>\d{4})|\d\d)"
+_DIGITS = re.compile(r"\d+")
 
 
 class Value(NamedTuple):
@@ -29,6 +30,25 @@ class Value(NamedTuple):
 def standalone(shape: str) -> re.Pattern[str]:
     """The shape, where it is no part of a longer word or number."""
     return re.compile(rf"(?<![\w.])(?<!\d[,/])(?:{shape})(?!\w|[.,/]\d)", re.IGNORECASE)
+
+
+def matches_from(
+    pattern: re.Pattern[str], text: str, openings: Iterable[bytes], *, digits: bool = True
+) -> Iterator[re.Match[str]]:
+    """As `finditer` but far faster, for a pattern whose matches start with a digit, or with a word
+    that has one of the openings in lower case."""
+    lower = text.encode("ascii", "replace").lower()  # of the text's length
+    starts = [match.start() for match in _DIGITS.finditer(text)] if digits else []
+    for opening in openings:
+        start = -1
+        while (start := lower.find(opening, start + 1)) >= 0:
+            if not lower[start - 1 : start].isalpha():
+                starts.append(start)
+    covered = 0
+    for start in sorted(starts):
+        if start >= covered and (match := pattern.match(text, start)):
+            covered = match.end()
+            yield match
 
 
 def groups(match: re.Match[str]) -> dict[str, str]:

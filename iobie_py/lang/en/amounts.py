@@ -14,7 +14,7 @@ from iobie_py.lang.values import Kind, Value
 _SYMBOL = "[$£¥€₠-₿฿]"
 _SIGN_BEFORE = re.compile(
     rf"(?<![^\W\d])(?:(?:(?P<code>[A-Z]{{2,3}}|U\.S\.) )?"
-    rf"(?P<sign>(?P<letters>[A-Za-z.]{{0,4}}){_SYMBOL}[A-Z.]{{0,4}})|(?P<word>[A-Za-z]{{2,4}}\.?))"
+    rf"(?P<sign>(?P<letters>[A-Za-z.]{{0,4}}){_SYMBOL}[A-Z.]{{0,4}})|(?P<word>[A-Za-z]{{2,4}}\.?|R))"
     r"\s?[-−]?\Z"
 )
 _SIGN_AFTER = re.compile(
@@ -30,6 +30,13 @@ _PENCE = re.compile(r"p\b(?!\.m)")
 _MINUS = re.compile(r"(?<![^\s(\[:=])(?:[-−]|minus )\Z")
 _WEIGHT = re.compile(r"\b(?:weigh|heav|mass\b)[^.]*\Z")
 _RANGE = re.compile(r"(?P<dash>\s?[-–—]\s?)|-to-|\s(?:to|or|(?P<and>and))\s")
+_CHANGE = re.compile(
+    r"\b(?:r[io]sen?|rising|f[ae]ll\w*|gr[eo]w\w*|up|down|by|lost|added|slid|sank"
+    r"|(?:gain|drop|climb|jump|declin|[sd]l?ip|increas|decreas|advanc|surg|plung|tumbl)\w+)"
+    r"(?: (?:about|nearly|almost|over|another|only|just|more than))? \Z"
+)
+_MARGIN = re.compile(r"\s?(?:±|\+/-)\s?")
+_GROUPS_BEFORE = re.compile(r"(?<![\w.,:/-])\d{1,3}(?:[ \xa0]\d{3})*[ \xa0]\Z")
 _AGO = re.compile(r"\sago\b")
 _WORDLIKE_CODES = "ALL BAM BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY AMD SIT SAR ADP CDF CRC ESP ATS"
 _UNCOUNTED = "won", "rand", "dong", "sterling"  # "the two won" and "in 2004 won" are no money
@@ -51,12 +58,11 @@ class _Amount:
 
 def find_amounts(text: str) -> Iterator[Value]:
     found = [amount for numeral in find_numerals(text) if (amount := _read(text, numeral))]
-    shared = SharedNames(text)
-    for amount in found:
-        if amount.kind == "money" and amount.unit:
-            shared.stated(amount.unit)
+    shared = SharedNames(text, {amount.unit or "" for amount in found if amount.kind == "money"})
     for low, high in pairwise(found):
-        if high.start - low.end < 6:
+        if _MARGIN.fullmatch(text, low.end, high.start):
+            _join_margin(low, high)
+        elif high.start - low.end < 6:
             _join_range(text, low, high)
     covered = 0
     for amount in found:
@@ -77,9 +83,9 @@ def _read(text: str, numeral: Numeral) -> _Amount | None:
     if not numeral.spelt:
         _sign_before(text, amount)
     before = text[max(amount.start - 2, 0) : amount.start]
-    if before[-1:].isalpha():
+    if before[-1:].isalpha() or before[-1:] == "¢":
         return None
-    # "COVID-19 years", "1/2 mile", "10:30 hours" and "RMB5" hold no amount of their own.
+    # "COVID-19 years", "1/2 mile" and "10:30 hours" hold no amount of their own.
     if not amount.signed and re.fullmatch(r"\d[/:]|[A-Z]-", before):
         return None
     minus = _MINUS.search(text, max(amount.start - 6, 0), amount.start)
@@ -103,6 +109,14 @@ def _read(text: str, numeral: Numeral) -> _Amount | None:
         read = _currency_after(text, amount, amount.end) or _unit_after(text, amount, amount.end)
         if short and not read:
             amount.end, amount.figure = short.end(), None
+    # "1 781 km" may be one number or two.
+    if (
+        len(words := text[numeral.start : numeral.end]) == 3
+        and words.isdecimal()
+        and not amount.signed
+    ):
+        spaced = _GROUPS_BEFORE.search(text, max(amount.start - 12, 0), amount.start)
+        amount.figure = None if spaced else amount.figure
     joined = text[amount.end : amount.end + 1].isalnum() and text[amount.end - 1].isalnum()
     if joined or re.match(r"[/:]\d", text[numeral.end : numeral.end + 2]):
         if not amount.signed:
@@ -112,6 +126,9 @@ def _read(text: str, numeral: Numeral) -> _Amount | None:
 
 
 def _sign_before(text: str, amount: _Amount) -> None:
+    near = text[max(amount.start - 5, 0) : amount.start]
+    if near.islower() and near.replace(" ", "").isalpha() and "kr" not in near:  # the usual case
+        return
     match = _SIGN_BEFORE.search(text, max(amount.start - 12, 0), amount.start)
     if not match:
         return
@@ -131,6 +148,8 @@ def _sign_before(text: str, amount: _Amount) -> None:
         digits = text[amount.start : amount.end]
         plain = not amount.scale and not re.search(r",|\.\d\d", digits)
         plain = plain and not _SHORT_SCALE.match(text, amount.end)
+        if word == "R" and (plain or "South Africa" not in text):
+            return
         doubtful = word in _WORDLIKE_CODES.split() or word in ("Euro", "DM", "RM", "NIS")
         if (
             match[0][-1] == "-"
@@ -202,6 +221,8 @@ def _unit_after(text: str, amount: _Amount, at: int, *, scaled: bool = False) ->
         return False
     (code, end), numeral = found, amount.numeral
     name, digits = text[at + gap : end], text[numeral.start : numeral.end]
+    if re.match(r"0\d", digits) or (name == "mo" and not gap):  # a code, such as "08W"
+        return False
     if name == "m" and not _is_length(text, amount, end):
         return False
     if len(name) == 1 and (numeral.spelt or (name.isupper() and text[end : end + 1] in "-.&")):
@@ -224,10 +245,25 @@ def _is_length(text: str, amount: _Amount, end: int) -> bool:
     return bool(re.match(r"\s(?:long|high|tall|wide|deep|thick|above|below|away)\b", text[end:]))
 
 
+def _join_margin(mean: _Amount, margin: _Amount) -> None:
+    """ "66.6 ± 10.9 mg" is one amount, of 66.6 mg."""
+    if mean.kind == "number":
+        mean.kind, mean.unit, mean.family = margin.kind, margin.unit, margin.family
+        mean.scale = mean.scale or margin.scale
+    mean.end = margin.end
+
+
 def _join_range(text: str, low: _Amount, high: _Amount) -> None:
     """Give each end of "$5-6 million" what only the other has."""
     joint = _RANGE.fullmatch(text, low.end, high.start)
-    if not joint or low.figure is None or high.figure is None:
+    if not joint or low.whole or low.figure is None or high.figure is None:
+        return
+    # "rose $2 to $5 billion" is a change and its result.
+    if (
+        low.kind != "number"
+        and not joint["dash"]
+        and _CHANGE.search(text, max(low.start - 30, 0), low.start)
+    ):
         return
     before = text[max(low.start - 8, 0) : low.start].lower()
     rising, bare = low.figure < high.figure, low.end == low.numeral.end
@@ -269,6 +305,8 @@ def _resolve(text: str, amount: _Amount, shared: SharedNames) -> None:
             amount.kind, amount.figure = "number", None
         elif "£" in text or shared.candidates(family):
             amount.unit = shared.code(family)
+    elif family == "pound":  # its sign, or pence
+        amount.unit = None if shared.named(family) - {"GBP"} else "GBP"
     elif family == "yen" and not amount.signed:
         amount.unit = "JPY"
     else:

@@ -20,6 +20,7 @@ from iobie_py.lang.values import (
     Value,
     calendar_date,
     groups,
+    matches_from,
     standalone,
 )
 
@@ -46,7 +47,7 @@ _DAYS = (
     ISO_DAY,
     rf"{_DAY}\s+(?:(?:day\s+)?of\s+)?{_MONTH}(?:\s?,)?\s+{_YEAR}",
     rf"{_SPELT_DAY}\s+(?:day\s+)?of\s+{_MONTH}(?:\s?,)?\s+{_YEAR}",
-    rf"{_MONTH}\s+(?:the\s+)?{_DAY}(?:\s?,\s*|\s+){_YEAR}",
+    rf"{_MONTH}\s+(?:the\s+)?{_DAY}(?:\s?,\s*|\s+(?:of\s+)?){_YEAR}",
     rf"{_DAY}(?P<mark>[-/]){_MONTH}(?P=mark){_YEAR}",
     NUMERIC_DAY,
 )
@@ -70,9 +71,10 @@ _PIECE = (
     rf"|(?:{_BC}|{_AD})(?![a-z]))"
 )
 _RUN = re.compile(
-    rf"(?=[\dabcdfjmnos]){_PIECE}(?:[\s,./‐‑–-]{{0,12}}(?:(?:day\s+)?of\s+|the\s+)?{_PIECE}){{0,12}}\.?",
+    rf"{_PIECE}(?:[\s,./‐‑–-]{{0,12}}(?:(?:day\s+)?of\s+|the\s+)?{_PIECE}){{0,12}}\.?",
     re.IGNORECASE,
 )
+_OPENINGS = [word.encode() for word in (*_MONTH_NUMBERS, "ad", "a.", "ce", "c.")]
 _SPELT_BEFORE = re.compile(rf"\b{_SPELT_DAY}\s+(?:day\s+)?of\s+\Z", re.IGNORECASE)
 _CLOCK_REACH = 45  # characters on each side of a date in which its time may stand
 
@@ -82,7 +84,7 @@ _NUMBER_BEFORE = re.compile(
     rf"(?<![\w.,:/$£€])(?P<end>(?P<number>\d{{1,4}})(?:st|nd|rd|th)?){_TO}\Z"
 )
 _DAY_AFTER = re.compile(
-    rf"{_TO}(?P<end>{_DAY}(?:,?\s(?P<year>\d{{4}}))?)(?![\w%:]|[.,]\d|\s(?:per|[ap]\.?m\b))"
+    rf"{_TO}(?P<end>{_DAY}(?:(?:\s?,)?\s(?P<year>\d{{4}}))?)(?![\w%:]|[.,]\d|\s(?:per|[ap]\.?m\b))"
 )
 _YEAR_AFTER = re.compile(r"(?P<mark>[-–—]|\s–\s)(?P<end>\d\d)(?![\w%]|[-–.,/]\d)")
 _BEFORE_YEAR = re.compile(
@@ -154,7 +156,7 @@ def _in_run(run: str, timed: bool) -> list[_Date]:
 
 def _written(text: str, timed: bool) -> Iterator[_Date]:
     covered = 0
-    for run in _RUN.finditer(text):
+    for run in matches_from(_RUN, text, _OPENINGS):
         start, end = run.span()
         words = run[0].rstrip(".")
         if len(words) < 3 or (len(words) != 4 and words.isdecimal()):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 _SIGNS = {
@@ -37,6 +37,7 @@ _SIGNS = {
     "NOK": "NKr",
     "DKK": "DKr",
     "DEM": "DM",
+    "ZAR": "R",
 }
 # Signs that several currencies share, with the word that those have in common.
 SHARED_SIGNS = {"$": "dollar", "£": "pound", "¥": "yen", "Rs": "rupee", "Rs.": "rupee"}
@@ -118,48 +119,39 @@ def _evidence(family: str) -> tuple[dict[str, str], dict[str, str]]:
     """What names each currency of a family, and what names its country."""
     table = currencies()
     members = table.families[family] | ({"CNY"} if family == "yen" else set())
-    # The rest of these signs is in many a word.
-    named = {s: code for s, code in table.signs.items() if code in members and len(s) > 1}
-    named |= {name: code for name, code in table.names.items() if code in members}
+    named = {name: code for name, code in table.names.items() if code in members}
     return named, {place: code for code in sorted(members) for place in table.places[code]}
 
 
 class SharedNames:
-    """Which currency a document means by "$", "pesos" or "Rs"."""
+    """Which currency a document means by "$", "pesos" or "Rs".
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._stated: dict[str, set[str]] = defaultdict(set)
+    `stated` has the codes of the currencies in which it gives amounts unmistakably.
+    """
 
-    def stated(self, code: str) -> None:
-        """Note a currency that the document gives an amount in."""
-        self._stated[""].add(code)
+    def __init__(self, text: str, stated: set[str]) -> None:
+        self._text, self._stated = text, stated
+        self.named, self.candidates = cache(self._named), cache(self._candidates)
 
-    @cached_property
-    def _lower(self) -> str:
-        return self._text.lower()
+    def _named(self, family: str) -> set[str]:
+        names, lower = _evidence(family)[0], self._text.lower()
+        found = {*names.values()} & self._stated
+        nouns = {noun for noun in {name.split()[-1] for name in names} if noun in lower}
+        return found | {
+            c for name, c in names.items() if name.split()[-1] in nouns and name in lower
+        }
 
-    def candidates(self, family: str) -> set[str]:
+    def _candidates(self, family: str) -> set[str]:
         """The currencies of the family that the text names, else those of its main countries."""
-        if family not in self._stated:
-            named, places = _evidence(family)
-            found = {*named.values()} & self._stated[""]
-            found |= {c for name, c in named.items() if name.islower() and name in self._lower}
-            self._stated[family] = found | self._countries(places, _USUAL.get(family), found)
-        return self._stated[family]
-
-    def _countries(self, places: dict[str, str], usual: str | None, named: set[str]) -> set[str]:
+        named, usual, counts = self.named(family), _USUAL.get(family), Counter[str]()
         if named - {usual}:
-            return set()
-        counts = Counter[str]()
-        for place, code in places.items():
+            return named
+        for place, code in _evidence(family)[1].items():
             if place in self._text:
                 counts[code] += len(re.findall(rf"{re.escape(place)}(?![\w$])", self._text))
         # A country that is named in passing does not unseat the usual currency.
         floor = max(counts[usual], 1) if usual else 0
-        return {
-            code for code, count in counts.items() if count > floor or (code == usual and count)
-        }
+        return named | {code for code, n in counts.items() if n > floor or (code == usual and n)}
 
     def code(self, family: str, usual: str | None = None) -> str | None:
         """None where it is ambiguous. `usual` holds unless the text suggests another."""

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from text_to_num import text2num
 
+from iobie_py.lang.values import matches_from
+
 _SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9}
 _SCALES |= {"trillion": 12, "bn": 9, "bln": 9, "mn": 6, "mln": 6, "tn": 12, "trn": 12}
 _DIGIT = "one|two|three|four|five|six|seven|eight|nine"
@@ -19,10 +21,10 @@ _LARGE = "hundred|thousand|[mb]illion"
 _SCALE = rf"(?:{'|'.join(_SCALES)}|crores|lakhs)\b"
 _JOINT = r"(?:[^\S\n]{1,2}|-|[^\S\n]?\n[^\S\n]*)"
 _NUMERAL = re.compile(
-    rf"""(?=[\d.¼½¾aefhnostz])(?:
-        (?<![\d.,])(?P<digits>\d+(?:[.,]\d+)*(?:(?<!\d{{4}})[\u2009\u202f]\d{{3}}(?!\d))*)
+    rf"""(?:
+        (?<![\d.,])(?P<digits>\d+(?:[.,]\d+)*(?:(?<!\d{{4}})[\xa0\u2009\u202f]\d{{3}}(?!\d))*)
         (?:\ ?(?P<vulgar>[¼½¾])|\ (?P<ratio>[1-7]/[2-8])(?![\d/]))?
-      | (?<![\w.])(?P<point>\.\d+)
+      | (?<=\.)(?<![\w.]\.)(?P<point>\d+)
       | \b(?: (?P<part>half|(?:a|one)[ -]quarter(?:\ of)?|three[ -]quarters\ of)
               {_JOINT}an?\b(?={_JOINT}(?:{_SCALE}|per\ ?cent))
             | (?P<words>(?:{_WORD}|a(?={_JOINT}(?:{_SCALE})))\b
@@ -33,6 +35,10 @@ _NUMERAL = re.compile(
       (?P<scales>(?:{_JOINT}?{_SCALE}){{0,3}})""",
     re.IGNORECASE | re.VERBOSE,
 )
+_OPENINGS = (
+    b"zero one two thr four fiv six seven eigh nine ten elev twe thir forty fif half".split()
+)
+_OPENINGS += [b"a " + word[:3].encode() for word in (*_SCALES, "quarter")]
 # Groups of three, or of two as in India.
 _PLAIN_DIGITS = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}|\d*)(?:\.\d+)?")
 _FRACTION = re.compile(r"[ -](?:third|quarter|fourth|fifth|sixth|eighth|tenth|hal[fv]e?)s?\b")
@@ -49,13 +55,15 @@ class Numeral(NamedTuple):
 
 
 def find_numerals(text: str) -> Iterator[Numeral]:
-    for match in _NUMERAL.finditer(text):
+    for match in matches_from(_NUMERAL, text, _OPENINGS):
         scales = re.findall("[a-z]+", match["scales"].casefold()) if match["scales"] else ()
         try:
             scale, figure = sum(_SCALES[word.removesuffix("s")] for word in scales), _figure(match)
         except (ValueError, KeyError):  # words that make no number, or a look-alike letter
             scale, figure = 0, None
-        yield Numeral(*match.span(), figure, scale, match[0][0].isalpha())
+        yield Numeral(
+            match.start() - bool(match["point"]), match.end(), figure, scale, match[0][0].isalpha()
+        )
 
 
 def _figure(match: re.Match[str]) -> Decimal | None:
@@ -68,7 +76,7 @@ def _figure(match: re.Match[str]) -> Decimal | None:
         if decimals := match["decimals"]:
             digits += "." + "".join(str(text2num(word, "en")) for word in decimals.split())
     else:
-        digits = ",".join((match["digits"] or match["point"]).split())
+        digits = ",".join((match["digits"] or "." + match["point"]).split())
         if not _PLAIN_DIGITS.fullmatch(digits):
             return None
     figure = Decimal(digits.replace(",", ""))

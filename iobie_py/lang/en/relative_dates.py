@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 
 from iobie_py.lang.en.numerals import find_numerals
+from iobie_py.lang.values import matches_from
 
 WEEKDAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WEEKDAYS = "mon", "tue", "wed", "thu", "fri", "sat", "sun"
@@ -14,13 +15,14 @@ _STEP = r"(?P<step>last|next|this(?:\spast|\scoming)?)"
 _DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 _DAYS |= {"day before yesterday": -2, "day after tomorrow": 2}
 _RELATIVE = re.compile(
-    rf"""\b(?=[dflmnstwy])(?:
+    rf"""\b(?:
         (?P<day>{"|".join(_DAYS).replace(" ", "[ ]")}|today|tonight
           |this\s(?:morning|afternoon|evening))
       | (?:{_STEP}\s)?(?:(?P<weekday>{WEEKDAY})|(?(step)(?P<period>year|month)|(?!)))
       | (?P<unit>day|month|year)s?\sago)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_OPENINGS = b"yesterday last next this to day mon year tue wed thu fri sat sun".split()
 _COUNT_REACH = 25
 _STEP_BEFORE = re.compile(rf"\b{_STEP}\s\Z", re.IGNORECASE)
 _YEAR_AFTER = re.compile(rf",?\s(?:of\s)?{_STEP}\syear\b")
@@ -30,7 +32,9 @@ _UNANCHORED = re.compile(
     r"|third|fourth|final)\s\Z",
     re.IGNORECASE,
 )
-_IN_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+ \Z|\b(?:Black|Good|Cyber|Super|Easter|Bloody|USA) \Z")
+_IN_NAME = re.compile(
+    r"(?<=[\w,] )[A-Z]\w+ \Z|\b(?:Black|Good|Cyber|Super|Easter|Whit|Palm|Ash|Bloody|USA) \Z"
+)
 _NAME_GOES_ON = re.compile(r" (?!I\b)[A-Z]")
 _DATE_FOLLOWS = re.compile(
     r",?\s\(?(?:the\s)?(?:\d\d?(?:st|nd|rd|th)?\s(?:of\s)?[A-Z][a-z]{2}|[A-Z][a-z]{2,8}\.?\s\d)"
@@ -41,6 +45,7 @@ _BEFORE_MONTH = re.compile(
     re.IGNORECASE,
 )
 _OTHER_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b|\b(?:that|same|following|previous) year")
+_HABIT = re.compile(r"\b(?:(?:every|each) (?:year|week)|annually|weekly|usually) (?:\w+ ){0,2}\Z")
 _SENTENCE_END = re.compile(r"(?<=[a-z\d)\"”]{2})[.!?][\"”]?\s+(?=[A-Z\"“])|\n\s*\n")
 _TENSE = re.compile(
     r"""\b(?:
@@ -63,7 +68,7 @@ _REACH = 250  # characters in which a verb or a year bears on a date
 
 def find_relative(text: str, today: date) -> Iterator[tuple[int, int, dict[str, str]]]:
     """Spans, each with its year, month and day; with none where it is ambiguous."""
-    for match in _RELATIVE.finditer(text):
+    for match in matches_from(_RELATIVE, text, _OPENINGS, digits=False):
         start, end = match.span()
         if match["unit"]:
             yield from _ago(text, match, today)
@@ -135,6 +140,8 @@ def implied_year(
 ) -> tuple[int, int, int | None] | None:
     """For a month, with or without a day: its span with any words that say which year, and the
     year if that is clear. None if it is no date, such as the name in "Theresa May"."""
+    if re.match(r" [\[(]\d{4}|, \d{3}\b", text[end : end + 6]):
+        return None
     if stated := _YEAR_AFTER.match(text, end):
         return start, stated.end(), today.year + (_step(stated) or 0)
     own = int(parts["month"]), int(parts.get("day", today.day))
@@ -154,7 +161,7 @@ def implied_year(
         return start, end, None
     other_year = own != now and (own < now) == (tense > 0)
     # A day just ahead, in a sentence in the past tense, is more likely a plan than a year old.
-    if other_year and "day" in parts and abs(own[0] - now[0]) <= 1:
+    if other_year and "day" in parts and abs(own[0] - now[0]) <= 2:
         return start, end, None
     return start, end, today.year + tense * other_year
 
@@ -167,7 +174,7 @@ def _tense(text: str, start: int, end: int, today: date) -> int:
     if years and years[-1] != str(today.year) and not re.fullmatch("[A-Za-z]+day", text[start:end]):
         return 0
     before = _SENTENCE_END.split(passage)[-1]
-    if {*_OTHER_YEAR.findall(before)} - {str(today.year)}:
+    if {*_OTHER_YEAR.findall(before)} - {str(today.year)} or _HABIT.search(before):
         return 0
     after = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
     for verb in [*reversed([*_TENSE.finditer(before)]), *_TENSE.finditer(after)]:

@@ -54,6 +54,7 @@ _OTHERS = {
     "[HP]": "hp, horsepower",
     "[psi]": "psi",
     "mm[Hg]": "mmHg, mm Hg",
+    "cm[H2O]": "cm H2O, cmH2O",
     "[iU]": "IU",
     "[ppm]": "ppm",
     "kcal": "kcal, kilocalorie",
@@ -64,20 +65,23 @@ _OTHERS = {
     "s": "sec",
     "min": "min, minute",
     "h": "h, hr, hour",
-    "d": "day",
-    "wk": "week",
-    "mo": "month",
+    "d": "d, day",
+    "wk": "wk, week",
+    "mo": "mo, month",
     "a": "yr, year",
     "": "ton, gallon",  # their sizes differ between countries
 }
 # After a number these are more often something else: "1990s", "Class 5A", "$3B", "Formula 1 V".
-_UNSAFE = "s", "A", "B", "J", "l"
+_UNSAFE = "s", "d", "A", "B", "J", "l"
 _LENGTHS = "m", "mm", "cm", "km", "[in_i]", "[ft_i]", "[yd_i]", "[mi_i]"
 DURATIONS = "s", "min", "h", "d", "wk", "mo", "a"
 
-_WORD = re.compile(r"[°º]?[^\W\d_]+[23]?(?!\w)|[°º℃℉]|U\.S\.")
+_WORD = re.compile(r"(?:cm)?H2O|[°º]?[^\W\d_]+[23]?(?!\w)|[°º℃℉]|U\.S\.")
 _POWER = re.compile(r"(?:(?P<square>square|sq\.?)|cubic|cu\.?)[\s-]")
-_PER = re.compile(r"/|\sper\s|\s(?P<article>an?)\s")
+_EXPONENT = re.compile(r"\(([23])\)|\^([23])")
+_PER = re.compile(r"(?:/|\sper\s)(?:(?P<count>\d+(?:\.\d+)?)\s?)?|\s(?P<article>an?)\s")
+_TIMES = re.compile(r"[.·]?\s?(?:x\s)?")
+_INVERSE = re.compile(r"\(?[-−]1\)?(?!\d)|⁻¹")
 
 
 @cache
@@ -113,6 +117,8 @@ def _simple_unit(text: str, start: int) -> tuple[str, int] | None:
         name, end = text[word.start() : second.end()], second.end()
     if (code := _codes().get(name)) is None or (power and code not in _LENGTHS):
         return None
+    if code in _LENGTHS and (exponent := _EXPONENT.match(text, end)):
+        return code + (exponent[1] or exponent[2]), exponent.end()
     return code + ("" if not power else "2" if power["square"] else "3"), end
 
 
@@ -122,10 +128,24 @@ def unit_at(text: str, start: int) -> tuple[str, int] | None:
     if not found or text[start : found[1]] in _UNSAFE:
         return None
     code, end = found
-    while (per := _PER.match(text, end)) and (below := _simple_unit(text, per.end())):
-        # "5 tonnes a year ago" is no rate.
-        dated = text.startswith((" ago", " earlier", " later", " before", " after"), below[1])
-        if per["article"] and (dated or below[0] not in DURATIONS):
-            break
+    while below := _divisor(text, end):
         code, end = code and below[0] and f"{code}/{below[0]}", below[1]
     return code, end
+
+
+def _divisor(text: str, start: int) -> tuple[str, int] | None:
+    """The unit in "/kg", " per 100 g", " a day" or " kg-1", and where it ends."""
+    if (per := _PER.match(text, start)) and (below := _simple_unit(text, per.end())):
+        code, end = below
+        # "5 tonnes a year ago" is no rate, and "5 km/3 miles" says one thing twice.
+        dated = text.startswith((" ago", " earlier", " later", " before", " after"), end)
+        if per["article"] and (dated or code not in DURATIONS):
+            return None
+        if count := per["count"]:
+            fits = count.isdecimal() and (code[-1:] in "gL" or int(count) in (24, 100))
+            return (f"({count}.{code})", end) if fits else None
+        return below
+    gap = _TIMES.match(text, start)
+    below = gap and _simple_unit(text, gap.end())
+    inverse = below and _INVERSE.match(text, below[1])
+    return (below[0], inverse.end()) if below and inverse else None

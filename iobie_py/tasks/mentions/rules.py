@@ -76,7 +76,10 @@ class RuleMatches:
         if spans.proposals is not None:  # a pattern may match part of a token
             late = self.late_values
             rows = locate(spans.ids, span_ids(late.first, late.end))
-            spans.characters[rows] = np.column_stack([late.char_start, late.char_end])
+            # The model's own reading of a token such as "mid-2007" stands.
+            own = spans.proposals[rows].max(axis=1, initial=0) < _BELIEVED
+            own |= knowledge.trained_ancestors[late.classes] < 0
+            spans.characters[rows[own]] = np.column_stack([late.char_start, late.char_end])[own]
             exact = (named >= 0) & names.decides
             spans.characters[named[exact]] = np.column_stack([names.char_start, names.char_end])[
                 exact
