@@ -37,6 +37,7 @@ _CHANGE = re.compile(
 )
 _MARGIN = re.compile(r"\s?(?:±|\+/-)\s?")
 _GROUPS_BEFORE = re.compile(r"(?<![\w.,:/-])\d{1,3}(?:[ \xa0]\d{3})*[ \xa0]\Z")
+_GROUP_AFTER = re.compile(r"(?<!\.\d\d) \d{3}(?![\w%])")
 _AGO = re.compile(r"\sago\b")
 _WORDLIKE_CODES = "ALL BAM BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY AMD SIT SAR ADP CDF CRC ESP ATS"
 _UNCOUNTED = "won", "rand", "dong", "sterling"  # "the two won" and "in 2004 won" are no money
@@ -117,6 +118,8 @@ def _read(text: str, numeral: Numeral) -> _Amount | None:
     ):
         spaced = _GROUPS_BEFORE.search(text, max(amount.start - 12, 0), amount.start)
         amount.figure = None if spaced else amount.figure
+    elif amount.signed and _GROUP_AFTER.match(text, numeral.end) and not amount.scale:
+        amount.figure = None
     joined = text[amount.end : amount.end + 1].isalnum() and text[amount.end - 1].isalnum()
     if joined or re.match(r"[/:]\d", text[numeral.end : numeral.end + 2]):
         if not amount.signed:

@@ -81,7 +81,7 @@ _CLOCK_REACH = 45  # characters on each side of a date in which its time may sta
 _TO = r"(?:\s?[-–—]\s?|\s(?:to|and|or|until|till|through)\s)(?:c\.\s?)?"
 _JOINT = re.compile(_TO)
 _NUMBER_BEFORE = re.compile(
-    rf"(?<![\w.,:/$£€])(?P<end>(?P<number>\d{{1,4}})(?:st|nd|rd|th)?){_TO}\Z"
+    rf"(?<![\w.,:/$£€])(?P<end>(?P<number>\d{{1,3}})(?:st|nd|rd|th)?){_TO}\Z"
 )
 _DAY_AFTER = re.compile(
     rf"{_TO}(?P<end>{_DAY}(?:(?:\s?,)?\s(?P<year>\d{{4}}))?)(?![\w%:]|[.,]\d|\s(?:per|[ap]\.?m\b))"

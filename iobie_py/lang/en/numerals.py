@@ -22,14 +22,15 @@ _SCALE = rf"(?:{'|'.join(_SCALES)}|crores|lakhs)\b"
 _JOINT = r"(?:[^\S\n]{1,2}|-|[^\S\n]?\n[^\S\n]*)"
 _NUMERAL = re.compile(
     rf"""(?:
-        (?<![\d.,])(?P<digits>\d+(?:[.,]\d+)*(?:(?<!\d{{4}})[\xa0\u2009\u202f]\d{{3}}(?!\d))*)
+        (?<![\d.,])(?P<digits>\d+(?:[.,]\d+)*
+            (?:(?<!\d{{4}})(?:[\xa0\u2009\u202f]|\ (?=0|\d{{3}}\ 0))\d{{3}}(?!\d))*)
         (?:\ ?(?P<vulgar>[¼½¾])|\ (?P<ratio>[1-7]/[2-8])(?![\d/]))?
       | (?<=\.)(?<![\w.]\.)(?P<point>\d+)
       | \b(?: (?P<part>half|(?:a|one)[ -]quarter(?:\ of)?|three[ -]quarters\ of)
               {_JOINT}an?\b(?={_JOINT}(?:{_SCALE}|per\ ?cent))
             | (?P<words>(?:{_WORD}|a(?={_JOINT}(?:{_SCALE})))\b
                 (?:(?:{_JOINT}(?:{_LARGE}))+(?:\ and)?{_JOINT}(?:{_WORD})\b
-                   (?![ -](?:{_LARGE})\ and\b)|(?<=ty){_JOINT}(?:{_DIGIT})\b){{0,8}})
+                  |(?<=ty){_JOINT}(?:{_DIGIT})\b){{0,8}})
               (?:\ point(?P<decimals>(?:\ (?:zero|{_DIGIT})\b)+))? ))
       (?P<half>[ -]and[ -]a[ -]half)?
       (?P<scales>(?:{_JOINT}?{_SCALE}){{0,3}})""",
@@ -56,14 +57,31 @@ class Numeral(NamedTuple):
 
 def find_numerals(text: str) -> Iterator[Numeral]:
     for match in matches_from(_NUMERAL, text, _OPENINGS):
-        scales = re.findall("[a-z]+", match["scales"].casefold()) if match["scales"] else ()
         try:
-            scale, figure = sum(_SCALES[word.removesuffix("s")] for word in scales), _figure(match)
+            figure, scale = _read(match)
         except (ValueError, KeyError):  # words that make no number, or a look-alike letter
-            scale, figure = 0, None
+            figure, scale = None, 0
         yield Numeral(
             match.start() - bool(match["point"]), match.end(), figure, scale, match[0][0].isalpha()
         )
+
+
+def _read(match: re.Match[str]) -> tuple[Decimal | None, int]:
+    if not match["scales"]:
+        return _figure(match), 0
+    scales = [_SCALES[word.removesuffix("s")] for word in _words(match["scales"])]
+    words = _words(match["words"] or "")
+    if any(_SCALES.get(word, 0) >= scales[0] for word in words):  # "two thousand five hundred"
+        return Decimal(_spelt(match[0])), 0
+    return _figure(match), sum(scales)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _spelt(words: str) -> int:
+    return int(text2num(re.sub(r"^a\b", "one", " ".join(_words(words))), "en"))
 
 
 def _figure(match: re.Match[str]) -> Decimal | None:
@@ -72,9 +90,9 @@ def _figure(match: re.Match[str]) -> Decimal | None:
     if words := match["words"]:
         if _FRACTION.match(match.string, match.end()):
             return None
-        digits = str(text2num(re.sub(r"^a\b", "one", " ".join(words.lower().split())), "en"))
+        digits = str(_spelt(words))
         if decimals := match["decimals"]:
-            digits += "." + "".join(str(text2num(word, "en")) for word in decimals.split())
+            digits += "." + "".join(str(_spelt(word)) for word in decimals.split())
     else:
         digits = ",".join((match["digits"] or "." + match["point"]).split())
         if not _PLAIN_DIGITS.fullmatch(digits):

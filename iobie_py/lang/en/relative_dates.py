@@ -51,18 +51,19 @@ _TENSE = re.compile(
     r"""\b(?:
         (?P<unclear>(?:was|were|been)\s(?:\w+ly\s)?(?:due|scheduled|expected|set|to)\b
           |(?:postponed|delayed|extended|adjourned|moved|put\soff)\s(?:until|till|to)\b)
-      | (?P<future>will|won't|shall|would|(?:is|are)\s(?:\w+\s)?to|going\sto
+      | (?P<future>will(?:\shave\s\w+)?|won't|shall|would|(?:is|are)\s(?:\w+\s)?to|going\sto
           |due(?!\sto\s(?:the|an?)\b)
           |scheduled|slated
           |(?:expect|plan|intend|hope|aim)(?:s|ed|ned|ning|ing)?\s(?:to|for|on|in|by)
           |set\s(?:to|for)|upcoming|effective|begins|starts|opens|expires|takes\s(?:place|effect))
-      | (?:be|being|is|are|the|an?)\s(?:\w+ly\s)?\w+ed
+      | (?:be|being|is|are|the|an?|its|their|his|her)\s(?:\w+ly\s)?\w+ed
       | (?P<past>\w{2,}(?<!e)ed|agreed|was|were|had|did|said|told|took|made|came|went
           |gave|began|fell
           |rose|won|lost|sold|bought|met|left|held|saw|spoke|wrote|became|found|struck|broke|grew
-          |paid|sent|led|got|sank|ran|flew|shot|hit|shut|withdrew|brought|caught|since))\b""",
+          |paid|sent|led|got|sank|ran|flew|shot|withdrew|brought|caught|since))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NEW_CLAUSE = re.compile(r"[,;\"”]|\b(?:which|who|it|he|she|they|we|ha[sd]|have)\b")
 _REACH = 250  # characters in which a verb or a year bears on a date
 
 
@@ -177,7 +178,11 @@ def _tense(text: str, start: int, end: int, today: date) -> int:
     if {*_OTHER_YEAR.findall(before)} - {str(today.year)} or _HABIT.search(before):
         return 0
     after = _SENTENCE_END.split(text[end : end + _REACH], maxsplit=1)[0]
-    for verb in [*reversed([*_TENSE.finditer(before)]), *_TENSE.finditer(after)]:
-        if verb.lastgroup:
-            return {"past": -1, "future": 1, "unclear": 0}[verb.lastgroup]
-    return 0
+    verbs = [verb for verb in _TENSE.finditer(before) if verb.lastgroup]
+    # In "will sell two troubled units on Monday" the nearest is no verb.
+    if [verb.lastgroup for verb in verbs[-2:]] == ["future", "past"]:
+        between = before[verbs[-2].end() : verbs[-1].start()]
+        if verbs[-1][0].endswith("ed") and not _NEW_CLAUSE.search(between):
+            return 0
+    verb = verbs[-1] if verbs else next((v for v in _TENSE.finditer(after) if v.lastgroup), None)
+    return {"past": -1, "future": 1}.get(verb.lastgroup or "", 0) if verb else 0
