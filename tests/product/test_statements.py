@@ -80,6 +80,14 @@ def test_a_plan_or_allegation_is_a_claim_and_a_denial_is_nothing(stated, text, s
     assert stated(text, "acquired") == ([], claims)
 
 
+@pytest.mark.parametrize("words", ["will speak", "did not speak", "allegedly spoke"])
+def test_a_title_holds_whatever_its_clause_says(stated, words):
+    turtle = '[ owl:inverseOf gen:headOf ] iobie:trigger "boss" .'
+    wanted = ["Ada Brook headOf Calder Works"], []
+    assert stated(f"Calder Works boss Ada Brook {words} today.", "headOf", turtle) == wanted
+    assert not stated(f"Incoming Calder Works boss Ada Brook {words}.", "headOf", turtle)[0]
+
+
 @pytest.mark.parametrize("words", ["is to buy", "agreed to buy", "plans to buy"])
 def test_a_trigger_that_names_a_plan_states_its_own_property(stated, words):
     turtle = f'ex:bidFor iobie:trigger "{words}" .'

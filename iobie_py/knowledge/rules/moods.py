@@ -73,7 +73,8 @@ class _Clauses:
         tokens, tree, lower = self.tokens, self.tree, self.tokens["lower"]
         auxiliary = among(lower, *mood.auxiliaries) & among(tokens["pos"], "AUX")
         operator = auxiliary & np.logical_not(passing) | among(lower, *mood.adverbs)
-        adjective = among(tokens["word"], *mood.adjectives) & tree.has_role("amod")
+        adjective = among(lower, *mood.adjectives) & tree.has_role("amod")
+        adjective &= among(tokens["case"], "lower") | tokens.opens_sentence  # not in a name
         governor = among(tokens["lemma"], *mood.governors)
         return np.asarray(
             self.governed_by(operator)

@@ -138,7 +138,7 @@ class QualifierFinder:
         )
         lower = [words[token].lower for token in range(start, end)]
         places = [start + n for n in range(len(lower)) if lower[n : n + len(trigger)] == trigger]
-        is_noun = words[frame.predicate].pos == "NOUN"
+        is_noun = words[frame.predicate].pos != "VERB"
         if not places and not is_noun:
             return
         datatypes = self._knowledge.schema.datatypes[bound.target]

@@ -4,6 +4,7 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints, locate, rank_in_group
 from iobie_py.knowledge.rules.moods import ALLEGED, DENIED, PLANNED, moods, names_a_plan
+from iobie_py.lang import language_of
 from iobie_py.tables.edges import Edges, Statements, Status, triples
 from iobie_py.tables.keys import among
 from iobie_py.tables.mentions import Mentions, Results
@@ -14,7 +15,8 @@ from iobie_py.tasks.relations import rules
 from iobie_py.tasks.relations.assertion import denied, schema_valid
 from iobie_py.tasks.relations.former import is_former
 
-_MOST_ARCS = 4  # between two arguments, for the word on top to be what relates them
+_LONGEST_TITLE = 6  # tokens
+_MOST_ARCS = 3  # between two arguments, for the word on top to be what relates them
 
 
 def find_statements(results: Results, decision: Decision, exclusive: bool) -> Statements:
@@ -37,6 +39,8 @@ def find_statements(results: Results, decision: Decision, exclusive: bool) -> St
     likely = scored.only((scored.confidence >= decision.threshold) & decision.drop_denied)
     likely = schema_valid(results, classes, likely, exclusive)
     likely = likely.only(denied(mentions, likely) & ~rules.vetoed(mentions, entity, likely))
+    verbal = np.append(among(mentions.tokens["pos"], "VERB"), False)
+    likely = likely.only(verbal[_path_predicates(mentions, likely)])
     candidates = Edges.joined(
         by_rules._replace(confidence=surest),
         likely._replace(confidence=decision.calibration(likely.confidence)),
@@ -45,24 +49,37 @@ def find_statements(results: Results, decision: Decision, exclusive: bool) -> St
     mood = _moods(mentions, candidates, predicate)
 
     language, book = mentions.tokens.language, mentions.spans.knowledge.rules
-    itself = np.zeros(len(mood), bool)  # "is to buy", as a trigger, states its own property
-    itself[: doubted.sum()] = [names_a_plan(book[r].text, language) for r in hits.rule[doubted]]
+    holds = np.zeros(len(mood), bool)  # "is to buy", as a trigger, states its own property
+    holds[: doubted.sum()] = [names_a_plan(book[r].text, language) for r in hits.rule[doubted]]
+    holds &= mood == PLANNED
+    holds[: doubted.sum()] |= _presupposed(mentions, by_rules, hits.predicate[doubted])
     status = np.select(
-        [(mood & DENIED) > 0, (mood & ALLEGED) > 0, (mood == PLANNED) & itself, mood == PLANNED],
-        [-1, Status.ALLEGED, Status.HOLDS, Status.PLANNED],
+        [holds, (mood & DENIED) > 0, (mood & ALLEGED) > 0, mood == PLANNED],
+        [Status.HOLDS, -1, Status.ALLEGED, Status.PLANNED],
         -1,
     )
     own = predicates(results.relations)
-    by_model = ~np.isin(own, hits.predicate[ruled])
-    former = is_former(mentions, results.relations, own, by_model)
-    every = Statements(
-        Edges.joined(results.relations, candidates.only(status >= 0)),
-        np.append(own, predicate[status >= 0]),
-        np.append(np.where(former, Status.FORMER, Status.HOLDS), status[status >= 0]),
+    edges = Edges.joined(results.relations, candidates.only(status >= 0))
+    predicate = np.append(own, predicate[status >= 0])
+    status = np.append(np.full(len(own), Status.HOLDS), status[status >= 0])
+    former = is_former(mentions, edges, predicate, ~np.isin(predicate, hits.predicate[ruled]))
+    status[former & (status == Status.HOLDS)] = Status.FORMER
+    every = Statements(edges, predicate, status)
+    return every.only(_first_in_sentence(results, every) | (np.arange(len(status)) < len(own)))
+
+
+def _presupposed(mentions: Mentions, edges: Edges, predicate: Ints) -> Flags:
+    """What a title says stands whatever its clause does: "Acme chairman Bob will not comment"."""
+    tokens, names = mentions.tokens, mentions.first[np.array([edges.source, edges.target])]
+    title = (names == predicate + 1).any(axis=0) | tokens.tree.has_role("appos", "list")[predicate]
+    # An adjective such as "alleged" gives the title a mood of its own.
+    words = language_of(tokens.language).modality
+    adjectives = *words.denied.adjectives, *words.alleged.adjectives, *words.planned.adjectives
+    before = np.maximum(
+        predicate[:, None] - np.arange(1, _LONGEST_TITLE), tokens.sentence_start[predicate, None]
     )
-    return every.only(
-        _first_in_sentence(results, every) | (np.arange(len(every.status)) < len(own))
-    )
+    qualified = among(tokens["lower"][before], *adjectives).any(axis=1)
+    return np.asarray(title & ~qualified & among(tokens["pos"][predicate], "NOUN", "PROPN"))
 
 
 def _moods(mentions: Mentions, edges: Edges, predicate: Ints) -> Ints:
