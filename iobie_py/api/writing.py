@@ -11,6 +11,7 @@ from iobie_py.batching import identified
 from iobie_py.document import Document, labels, qualifier_labels
 from iobie_py.errors import SettingsError
 from iobie_py.formats.files import Input
+from iobie_py.formats.namespaces import BUILT_IN_QUALIFIERS
 from iobie_py.formats.reading import listed, several
 from iobie_py.knowledge import Knowledge, Schema, read_ontology
 from iobie_py.saving import save, target_of
@@ -115,7 +116,8 @@ def _with_schema(
             " known; give the model or its ontology to get its terms"
         )
     files = list(map(read_ontology, ontologies))
-    return corpus, Knowledge(files, *labels(corpus), qualifier_labels(corpus)).schema
+    own = [label for label in qualifier_labels(corpus) if label not in BUILT_IN_QUALIFIERS]
+    return corpus, Knowledge(files, *labels(corpus), own).schema
 
 
 def _extracted_by(model: "Model", documents: Iterable[Document]) -> Iterator[Document]:

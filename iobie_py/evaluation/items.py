@@ -147,11 +147,13 @@ class Items:
     ) -> None:
         """Partial gold judges only what it lists or rejects, and what lies in its regions."""
         truth = gold.document
-        listed = gold.spans | {mention.span for mention in truth.rejected_mentions}
+        rejected = {(mention.type, mention.span) for mention in truth.rejected_mentions}
         self.mentions = {
             (type, span)
             for type, span in self.mentions
-            if span in listed or _in_region(truth, "mentions", type, [span])
+            if span in gold.spans
+            or not rejected.isdisjoint([(type, span), (None, span)])
+            or _in_region(truth, "mentions", type, [span])
         }
         self.spans = {span for _, span in self.mentions}
         self.links = {(link, span) for link, span in self.links if span in self.spans}

@@ -80,12 +80,15 @@ class Annotations:
         return facts.only(facts.label < self.spans.knowledge.trained_properties)
 
     @cached_property
-    def rejected_spans(self) -> tuple[Ints, Floats]:
-        """Their `span_ids`, and their weights."""
+    def rejected_spans(self) -> tuple[Ints, Ints, Floats]:
+        """Their `span_ids`, the class that each was denied or else -1, and their weights."""
         rejected = [(n, m) for n, d in enumerate(self.documents) for m in d.rejected_mentions]
         places = np.array([(n, *m.span) for n, m in rejected], np.int64).reshape(-1, 3)
-        weights = np.array([mention.weight for _, mention in rejected], np.float64)
-        return span_ids(*self.spans.tokens.covering(*places.T)), weights
+        ids = self.spans.knowledge.schema.class_ids
+        types = np.array([ids.get(m.type or "", -1) for _, m in rejected], np.int64)
+        # A type that the corpus does not teach rules nothing out.
+        weights = np.array([m.weight * (m.type in (None, *ids)) for _, m in rejected], np.float64)
+        return span_ids(*self.spans.tokens.covering(*places.T)), types, weights
 
     def has(self, layer: Layer) -> Flags:
         """Which documents had the layer annotated."""

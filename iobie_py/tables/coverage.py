@@ -59,7 +59,10 @@ class Coverage:
 
     def of_mentions(self, mentions: Mentions) -> Floats:
         """Of shape (mentions,)."""
-        spans, weights = self.gold.rejected_spans
+        spans, types, weights = self.gold.rejected_spans
+        classes = len(self.gold.spans.knowledge.schema.classes) + 1
+        shares = np.bincount(self.gold.type % classes, minlength=classes) / len(self.gold.type)
+        weights = weights * np.where(types < 0, 1, shares[types])
         rejected = np.append(weights, 0)[locate(spans, span_ids(mentions.first, mentions.end))]
         return np.asarray(np.maximum(self.tokens[mentions.first], rejected))
 

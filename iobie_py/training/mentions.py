@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from iobie_py.arrays import Floats
+from iobie_py.arrays import Floats, locate
 from iobie_py.config import FeatureSet
 from iobie_py.crf.weights import Crf
 from iobie_py.tables.mentions import Mentions, Results
+from iobie_py.tables.spans import span_ids
 from iobie_py.tasks.batch import Mode, View
 from iobie_py.tasks.chains import Chains
 from iobie_py.tasks.decision import Decision
@@ -93,6 +94,11 @@ def _fit_types(
         if view.mode.has_spans:
             types, weight = gold.type, gold.weight * (gold.type >= 0)
         ruled_out = np.repeat(weight[:, None], count, axis=1)
+        spans, denied, weights = gold.rejected_spans
+        rows = locate(span_ids(table.first, table.end), spans)
+        typed = (rows >= 0) & (denied >= 0) & (denied < count) & (not view.mode.has_spans)
+        types[rows[typed]] = (denied[typed] + 1) % count  # any other will do
+        ruled_out[rows[typed], denied[typed]] = weights[typed]
         return Labelled.weighted(type_chains(table, settings), table.first, types, ruled_out)
 
     parts = {v: labelled(v, table) for v, table in mentions.items() if not v.mode.has_types}

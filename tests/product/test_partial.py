@@ -88,6 +88,15 @@ def test_a_few_sure_labels_outweigh_many_doubtful_ones():
     assert found_types(sure + sentences("Town", 16, 100, weight=0.2)) == ["Person", "Ship"]
 
 
+def test_a_rejected_type_leaves_the_others():
+    both = sentences("Ship", 12, weight=0.5) + sentences("Town", 8, 100, weight=0.5)
+    assert found_types(both) == ["Person", "Ship"]
+    no_ship = [
+        replace(d, rejected_mentions=[Mention(8, 14, "Ship")]) for d in sentences(None, 8, 200)
+    ]
+    assert found_types(both + no_ship) == ["Person", "Town"]
+
+
 def test_a_rejection_outweighs_a_doubtful_label():
     doubtful = sentences("Ship", 12, weight=0.5)
     assert found_types(doubtful) == ["Person", "Ship"]
