@@ -12,6 +12,10 @@ from iobie_py.knowledge.value_classes import DATATYPES, ValueClasses
 from iobie_py.lang import language_of
 from iobie_py.lang.values import Kind
 
+_MOST_AROUND_DATE = (
+    12  # characters: "Wednesday, 3 March" is a date, and a long name with a year not
+)
+
 
 def with_values(document: Document, classes: ValueClasses, language: str = "en") -> Document:
     """Give values to dates and amounts, and to the objects of datatype properties."""
@@ -82,7 +86,11 @@ class _Valuation:
             return
         (text, span), datatype = self._place(entity, None), DATATYPES[kind]
         found = values_in(text, datatype, span, today=self.today, language=self.language)
-        fits = len(found) == 1 and (kind == "date" or found[0].kind == kind)
+        if len(found) != 1:
+            return
+        start, end = span or (0, len(text))
+        rest = max(found[0].start - start, 0) + max(end - found[0].end, 0)
+        fits = rest <= _MOST_AROUND_DATE if kind == "date" else found[0].kind == kind
         if fits and (typed := as_literal(found[0], datatype)):
             self._set(entity, typed)
 

@@ -67,8 +67,10 @@ class ValueClasses:
                 ]
         document, start, stop, classes = np.array(rows, np.int64).reshape(-1, 4).T
         first, end = tokens.covering(document, start, stop)
-        taken, kept = bytearray(len(tokens)), []
+        taken, kept = bytearray(len(tokens)), list[int]()
         for row, (a, b) in enumerate(zip(first.tolist(), end.tolist(), strict=True)):
+            if b - a > 1 and taken[a] and kept and stop[kept[-1]] <= start[row]:
+                first[row] = a = a + 1  # the ends of a range may share a token
             if a < b and not any(taken[a:b]):
                 taken[a:b] = b"\1" * (b - a)
                 kept.append(row)

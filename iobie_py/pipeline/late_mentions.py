@@ -1,4 +1,4 @@
-"""Mentions of a kind that the model never saw, which rules add after the rounds.
+"""Terms and values of a kind that the model never saw, which are added after the rounds.
 
 Among the model's own mentions they would change its sequences and features, and so cost facts.
 """
@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from iobie_py.arrays import Flags, locate, ranges
-from iobie_py.knowledge.value_classes import ValueHits
+from iobie_py.knowledge.literals import values_in
+from iobie_py.knowledge.value_classes import DATATYPES, ValueHits
 from iobie_py.pipeline.extension import with_relations_of, with_spans
 from iobie_py.pipeline.rounds import Round
 from iobie_py.tables.edges import Edges
@@ -21,7 +22,8 @@ from iobie_py.tasks.relations.assertion import assert_relations
 
 
 def add_late_mentions(view: View, own: Results, first_round: Round) -> Results:
-    return _with_values(view, _with_terms(view, own, first_round), first_round)
+    results = _with_values(view, _with_terms(view, own, first_round), first_round)
+    return results if view.mode.has_entities else _with_dates_apart(results)
 
 
 def _with_terms(view: View, own: Results, first_round: Round) -> Results:
@@ -105,6 +107,22 @@ def _against_mentions(own: Results, hits: ValueHits) -> tuple[Flags, Flags]:
     yields = np.where(alike, improved, wrong) & ~patterned
     wanted = np.bincount(value, ~yields, len(hits)) == 0
     return wanted, np.bincount(row, yields & (wanted[value] | inside & ~alike), len(mentions)) > 0
+
+
+def _with_dates_apart(results: Results) -> Results:
+    """An entity has one value, so "2006" and "29 September 2006" do not corefer."""
+    mentions, tokens = results.mentions, results.mentions.tokens
+    dates = mentions.type == mentions.spans.knowledge.value_classes.ids.get("date", -2)
+    rows = np.flatnonzero(dates & (np.bincount(results.entity, minlength=1)[results.entity] > 1))
+    entity, leaders, seen = results.entity.copy(), dict[tuple[object, ...], int](), set[int]()
+    for row in rows.tolist():
+        start, end = mentions.spans.characters[mentions.rows[row]].tolist()
+        text, own = tokens.texts[mentions.document[row]], int(entity[row])
+        found = values_in(text, DATATYPES["date"], (start, end), language=tokens.language)
+        if stated := [value.value for value in found if value.value]:
+            entity[row] = leaders.setdefault((own, *stated), row if own in seen else own)
+            seen.add(own)
+    return replace(results, entity=entity) if (entity != results.entity).any() else results
 
 
 def _related(view: View, results: Results, added: Flags, first_round: Round) -> Results:

@@ -158,10 +158,14 @@ def test_values_are_in_order_in_any_text(text):
         ("(100–44 BC)", ["-0099", "-0043"]),
         ("(1303–1213 BC)", ["-1302", "-1212"]),
         ("03/04/1980", [None]),
+        (
+            "It cut 5000 jobs, 1200 cars and more than 1700 at 0930; see the 2004 accounts.",
+            ["2004"],
+        ),
         ("on 4 May, and last year, and on Tuesday", [None]),
     ],
 )
-def test_a_range_is_two_dates(text, values):
+def test_dates_and_their_ranges(text, values):
     assert dates(text) == values
 
 

@@ -89,3 +89,13 @@ def test_the_pattern_of_a_users_class_comes_first(english, rules):
         ("Dose", "300 mg"),
         ("Quantity", "200 ml"),
     ]
+
+
+def test_dates_of_different_values_are_different_entities(english):
+    text = "Broncos won on September 29, 2006. The 2006 final was in Sydney. It ended 2006 well."
+    document = english.extract(text)
+    value = {entity.id: entity.value for entity in document.entities if entity.type == "Date"}
+    found = {
+        (text[m.start : m.end], value[m.entity]) for m in document.mentions if m.entity in value
+    }
+    assert found == {("September 29, 2006", "2006-09-29"), ("2006", "2006")}

@@ -91,6 +91,10 @@ _BEFORE_YEAR = re.compile(
     r"\b(?:in|since|until|till|during|early|late|mid|(?:end|start|quarter|half) of)[\s-]\Z",
     re.IGNORECASE,
 )
+_BEFORE_COUNT = re.compile(
+    r"\b(?:over|(?:more|less|fewer) than|estimated|nearly|almost|some|other|another|at least"
+    r"|(?:level|total|high|low) of|reach(?:ed)?) \Z"
+)
 _COUNTED = re.compile(r"\s(?!was|has|is|as|its|this|his)[a-z]+s\b")
 _MODERN_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 
@@ -116,14 +120,29 @@ def find_dates(text: str, datatype: str, today: date | None) -> list[Value]:
             elif "day" not in parts:
                 continue
         kind: Kind = "year" if parts.keys() == {"year"} and not ranged else "date"
-        if kind == "year" and _MODERN_YEAR.fullmatch(parts["year"]):
+        if kind == "year" and text[start:end].isdecimal():
             cued = _BEFORE_YEAR.search(text, max(start - 12, 0), start)
-            kind = "date" if cued and not _COUNTED.match(text, end) else kind
+            if cued and _MODERN_YEAR.fullmatch(parts["year"]) and not _COUNTED.match(text, end):
+                kind = "date"
+            elif not cued and _is_count(text, start, end):
+                continue
         values.append(Value(start, end, kind, *_read(parts, datatype) or ()))
     if today:
         for start, end, parts in find_relative(text, today):
             values.append(Value(start, end, "date", *calendar_date(parts, datatype) or ()))
     return _leftmost_longest(values)
+
+
+def _is_count(text: str, start: int, end: int) -> bool:
+    """Four digits, as in "5000 jobs", "more than 1700" and "0930"."""
+    number, before = text[start:end], text[max(start - 16, 0) : start]
+    if not "1000" <= number <= "2200":
+        return len(text) > 4  # on its own it is whatever the caller says
+    if _BEFORE_COUNT.search(before):
+        return not _MODERN_YEAR.fullmatch(number) or number.endswith("0") or "over" not in before
+    modifies = re.search(r"(?:\b(?:[Tt]he|[Ii]ts|[Hh]is|[Hh]er|[Tt]heir)|['’]s) \Z", before)
+    unlikely = number.endswith("00") or number < "1900"
+    return unlikely and not modifies and bool(_COUNTED.match(text, end))
 
 
 def _leftmost_longest(values: list[Value]) -> list[Value]:
@@ -192,8 +211,8 @@ def _with_other_end(text: str, found: _Date) -> list[_Date]:
         spaced = text[end : other.start("end")].strip().isalpha()
         counted = spaced and not other["year"] and _COUNTED.match(text, other.end())
         if int(other["day"]) > int(parts["day"]) and not counted:
-            last = parts | {name: other[name] for name in ("day", "year") if other[name]}
-            return [found, _Date(*other.span("end"), last)]
+            closing = parts | {name: other[name] for name in ("day", "year") if other[name]}
+            return [found, _Date(*other.span("end"), closing)]
     elif parts.keys() == {"year"} and (other := _YEAR_AFTER.match(text, end)):
         year, short = int(parts["year"]), int(other["end"])
         if other["mark"] == "-" and 1 <= short <= min(year % 100, 12):

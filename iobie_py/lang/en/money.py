@@ -84,7 +84,7 @@ def currencies() -> Currencies:
     from babel.core import get_global
     from babel.numbers import get_currency_name
 
-    countries, used = Locale("en").territories, defaultdict(list)
+    countries, used = Locale("en").territories, defaultdict[str, list[str]](list)
     for country, history in get_global("territory_currencies").items():
         for code, _, until, tender in history:
             if tender and (until is None or until[0] >= _SINCE):

@@ -60,7 +60,8 @@ _TENSE = re.compile(
       | (?P<past>\w{2,}(?<!e)ed|agreed|was|were|had|did|said|told|took|made|came|went
           |gave|began|fell
           |rose|won|lost|sold|bought|met|left|held|saw|spoke|wrote|became|found|struck|broke|grew
-          |paid|sent|led|got|sank|ran|flew|shot|withdrew|brought|caught|since))\b""",
+          |paid|sent|led|got|sank|ran|flew|shot|withdrew|brought|caught|since
+          |(?<!will\s)(?<!would\s)(?<!to\s)(?:shut|hit|quit)))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NEW_CLAUSE = re.compile(r"[,;\"”]|\b(?:which|who|it|he|she|they|we|ha[sd]|have)\b")

@@ -86,7 +86,7 @@ _INVERSE = re.compile(r"\(?[-−]1\)?(?!\d)|⁻¹")
 
 @cache
 def _codes() -> dict[str, str]:
-    codes = {}
+    codes: dict[str, str] = {}
     for code, prefixes, symbols, names in _METRIC:
         for prefix in (letter.strip("_") for letter in prefixes):
             for letter in "uµμ" if prefix == "u" else [prefix]:
