@@ -13,9 +13,9 @@ from typing import Literal
 
 from iobie_py.document import Document, Entity, Mention
 from iobie_py.export.entities import entity_id
+from iobie_py.knowledge.schema.natures import Nature
 from iobie_py.lang import DEFAULT_LANGUAGE, Language, language_of
 
-Nature = Literal["person", "value", "thing"]
 Name = tuple[str, ...]  # the segments of an IRI
 
 _WORD = re.compile(r"[^\W_]+")

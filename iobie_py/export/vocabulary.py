@@ -8,12 +8,12 @@ from typing import Protocol
 
 from iobie_py.document import Entity
 from iobie_py.errors import CorpusError
-from iobie_py.export.identity import Nature
 from iobie_py.export.iris import is_iri
 from iobie_py.export.notation import NTriples, string
 from iobie_py.formats.checks import NUMBER
 from iobie_py.formats.namespaces import BUILT_IN_QUALIFIERS, NAMESPACES, SCHEMA_ORG
 from iobie_py.knowledge.loading.iris import open_iri
+from iobie_py.knowledge.schema.natures import Nature
 
 # Identifiers such as MESH:D003920 have the syntax of an IRI without being one.
 _IRI_START = re.compile(r"[a-z][a-z0-9+.-]*://|(urn|tag|mailto|did|info):", re.IGNORECASE)

@@ -1,6 +1,6 @@
 """Everything that extraction asks of an ontology."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -20,6 +20,7 @@ from iobie_py.knowledge.rules.negative_facts import NegativeFacts
 from iobie_py.knowledge.rules.patterns import Patterns
 from iobie_py.knowledge.rules.property_names import name_triggers
 from iobie_py.knowledge.rules.triggers import PropertyRules, Triggers
+from iobie_py.knowledge.schema.natures import Nature
 from iobie_py.knowledge.schema.schema import Schema
 from iobie_py.knowledge.schema.terms import WORDED_RULES
 from iobie_py.knowledge.valuation import with_values
@@ -59,6 +60,7 @@ class Knowledge:
         property_labels: Sequence[str] = (),
         qualifier_labels: Sequence[str] = (),
         *,
+        natures: Mapping[str, Nature] | None = None,
         strict: bool = True,
     ) -> None:
         self.files = list(files)
@@ -82,6 +84,7 @@ class Knowledge:
             labels,
             contents.max_distances,
             [*contents.register.kinds, *sorted(ruled)],
+            natures,
         )
         self.individuals = Individuals(contents.register, self.schema)
         implied = name_triggers(self.schema, contents.rules, self.files)

@@ -9,6 +9,7 @@ from iobie_py.crf.weights import Crf
 from iobie_py.document import Given, Inference, Layer
 from iobie_py.evaluation import Report
 from iobie_py.knowledge import OntologyFile
+from iobie_py.knowledge.schema.natures import Nature
 from iobie_py.pipeline.joint.decoding import JointParameters
 from iobie_py.pipeline.rounds import Round
 from iobie_py.preprocess.encoder.runtime import Encoder
@@ -31,6 +32,7 @@ class ModelConfig(Struct, kw_only=True, frozen=True):
     seed: int
     inference: Inference = "rounds"
     qualifiers: list[str] = []
+    natures: dict[str, Nature] = {}  # of the classes, where their mentions showed it
     inherited: list[Layer] = []  # those of `layers` that the base model supplies
     concepts: list[Concept] = []  # what the corpus was linked to
     link_weights: Weights = {}  # where they were learned

@@ -137,7 +137,13 @@ class Pipeline:
 
 
 def knowledge_of(config: ModelConfig) -> Knowledge:
-    return Knowledge(config.ontologies, config.classes, config.properties, config.qualifiers)
+    return Knowledge(
+        config.ontologies,
+        config.classes,
+        config.properties,
+        config.qualifiers,
+        natures=config.natures,
+    )
 
 
 def linker_of(config: ModelConfig, knowledge: Knowledge) -> Linker:

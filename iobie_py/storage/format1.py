@@ -6,6 +6,7 @@ import msgspec
 
 from iobie_py.crf.calibration import Calibration
 from iobie_py.crf.weights import Crf
+from iobie_py.knowledge.schema.natures import head_word
 from iobie_py.pipeline.joint.decoding import JointDecisions, JointParameters
 from iobie_py.pipeline.parameters import ModelConfig, ModelData, Parameters
 from iobie_py.pipeline.rounds import Round
@@ -17,12 +18,17 @@ from iobie_py.tasks.mentions.detection import MentionParameters
 from iobie_py.tasks.relations.assertion import RelationParameters
 from iobie_py.tasks.relations.facts import FactParameters
 
+# Format 1 did not record which classes are never values, and took these for such.
+_THING_LABELS = "fac", "gpe", "loc", "org"
+
 
 def from_format_1(members: Members, base: ModelData | None) -> ModelData:
     manifest = msgspec.json.decode(members["model.json"])
     first, *rounds = (_Stored(members, *numbered) for numbered in enumerate(manifest["rounds"]))
     inherited = [task.split()[1] for task in first.tasks if task.startswith("inherited ")]
-    config = msgspec.convert(manifest["recipe"] | {"inherited": inherited}, ModelConfig)
+    recipe = manifest["recipe"]
+    natures = {label: "thing" for label in recipe["classes"] if head_word(label) in _THING_LABELS}
+    config = msgspec.convert(recipe | {"inherited": inherited, "natures": natures}, ModelConfig)
     encoder = manifest["rounds"][0].get("encoder")
     parameters = Parameters(
         first.crfs("tokens"),

@@ -13,6 +13,7 @@ from iobie_py.document import Document, Given, Inference, Layer, labels, qualifi
 from iobie_py.errors import CorpusError, SettingsError, needing_extra
 from iobie_py.evaluation import Report, score
 from iobie_py.knowledge import combine, derived_file, inherited_properties, read_ontology
+from iobie_py.knowledge.schema.natures import observed_natures
 from iobie_py.model import Model, StrPath, checked_inference, load
 from iobie_py.parallel import Jobs, resolved
 from iobie_py.pipeline.documents import to_documents
@@ -77,6 +78,7 @@ def train(
         features=feature_set,
         ontologies=files or [derived_file(corpus)],
         classes=classes,
+        natures=observed_natures(corpus, lang),
         properties=properties,
         qualifiers=qualifier_labels(corpus),
         layers=[layer for layer in get_args(Layer) if layer in layers],

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -16,16 +15,17 @@ from iobie_py.knowledge.loading.iris import (
     local_name,
     mint_names,
 )
-from iobie_py.knowledge.schema.class_names import (
+from iobie_py.knowledge.schema.hierarchy import Hierarchy, lineages
+from iobie_py.knowledge.schema.intersections import Intersections
+from iobie_py.knowledge.schema.naming import Naming
+from iobie_py.knowledge.schema.natures import (
+    Nature,
     head_word,
     is_person_label,
     is_thing_label,
     is_value_label,
     names_persons,
 )
-from iobie_py.knowledge.schema.hierarchy import Hierarchy, lineages
-from iobie_py.knowledge.schema.intersections import Intersections
-from iobie_py.knowledge.schema.naming import Naming
 from iobie_py.knowledge.schema.terms import DERIVED, PropertyTerm, Restriction, Terms, reachable
 
 DOMAIN, RANGE = 0, 1
@@ -40,7 +40,7 @@ class Schema:
     `literal_class` is the class of values that only a datatype property's trigger found; it is
     -1 where the ontology has no datatype property. After it come the `Intersections`, which repeat
     the name of their leading class. `kinds` are the sets of classes that individuals or rules give,
-    and `kind_classes` has the id of each.
+    and `kind_classes` has the id of each. `natures` are what a corpus showed of its labels.
     """
 
     def __init__(
@@ -50,7 +50,9 @@ class Schema:
         property_labels: Sequence[str],
         max_distances: Mapping[str, int],
         kinds: Sequence[tuple[str, ...]] = (),
+        natures: Mapping[str, Nature] | None = None,
     ) -> None:
+        self._natures = natures or {}
         defaults = [DEFAULT_BASE + name for name in mint_names([*class_labels, *property_labels])]
         self.class_terms = Naming(terms.classes, class_labels, defaults[: len(class_labels)])
         self.hierarchy = Hierarchy(self.class_terms)
@@ -127,8 +129,11 @@ class Schema:
 
     @cached_property
     def is_person(self) -> Flags:
-        """For each class, and the unknown one: whether its name, or an ancestor's, is of people."""
-        own = [any(names_persons(name) for name in names) for names in self._class_names]
+        """For each class, and the unknown one: whether it, or an ancestor, is of persons."""
+        own = [
+            self._natures.get(label) == "person" or any(map(names_persons, names))
+            for label, names in zip(self.classes, self._class_names, strict=True)
+        ]
         return np.array(
             [any(own[c] for c in lineage) for lineage in [*self.hierarchy.lineages, []]]
         )
@@ -141,10 +146,11 @@ class Schema:
         names = [set(map(local_name, [name, *group])) for name, group in named]
         return names + [set()] * (len(self.classes) - len(names))
 
-    def nature(self, name: str | None) -> Literal["person", "value", "thing"]:
+    def nature(self, name: str | None) -> Nature:
         if self.is_person[self.class_ids.get(name or "", -1)] or is_person_label(name or ""):
             return "person"
-        return "value" if is_value_label(name or "") else "thing"
+        value = is_value_label(name or "") or self._natures.get(name or "") == "value"
+        return "value" if value else "thing"
 
     def parents(self, name: str) -> list[str]:
         """The IRIs of a class's ancestors (else a property's), nearest first."""
@@ -340,7 +346,7 @@ class Schema:
 
     @cached_property
     def _things(self) -> Flags:
-        """Classes that are clearly not values: by name, or as the stated domain of a property."""
+        """Classes that are clearly not values: by their mentions, name or use as a domain."""
         things = np.zeros(len(self.classes), bool)
         values = things.copy()
         for terms in self.property_terms.members:
@@ -349,9 +355,10 @@ class Schema:
                     things[self.hierarchy.descendants[position]] = True
         for position, names in enumerate(self._class_names):
             heads = {head_word(name) for name in names}
-            if any(map(is_value_label, heads)):
+            observed = self._natures.get(self.classes[position])
+            if observed == "value" or any(map(is_value_label, heads)):
                 values[self.hierarchy.descendants[position]] = True
-            elif any(map(is_thing_label, heads)):
+            elif observed or any(is_thing_label(head) or is_person_label(head) for head in heads):
                 things[self.hierarchy.descendants[position]] = True
         return things & ~values
 

@@ -2,8 +2,7 @@
 
 from iobie_py.lang.class_names import ClassNames
 
-_THINGS = """agent animal company fac facility gpe human loc location org organisation organization
-    per person place"""
+_THINGS = "agent animal company facility human location organisation organization person place"
 _VALUES = """amount cardinal date duration money num number ordinal percent price quantity time
     value year"""
 
