@@ -51,9 +51,9 @@ class PairSettings(CrfSettings):
 class CoreferenceSettings(PairSettings):
     far: list[str] = []  # mention templates; mentions with equal values form further sequences
     far_distance: Count = 0
-    sieve: str | None = None
+    sieve: str | None = None  # a pair template; values that seldom corefer drop the pair
     pronoun_antecedents: bool = True
-    prose_habits: bool = False
+    prose_habits: bool = False  # apply the heuristics of factual prose
     clustering: Literal["best-antecedent", "agglomerative"] = "best-antecedent"
 
     def used(self) -> list[str]:
@@ -86,7 +86,7 @@ class JointSettings(Struct, forbid_unknown_fields=True):
     coupled: list[Literal["coreference", "relations"]] = field(
         default_factory=lambda: ["coreference", "relations"]
     )
-    fallback: bool = True  # keep a round's links or relations where they were better out of fold
+    fallback: bool = True  # keep a round's results for a task where they were better out of fold
     iterations: Annotated[int, Meta(ge=1)] = 4
     threshold: Annotated[float, Meta(ge=0.5, le=1)] = 0.8
     # Exponents for the messages to types, of which training picks one; 1 is plain propagation.

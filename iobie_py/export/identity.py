@@ -30,7 +30,7 @@ def _any_of(words: Iterable[str]) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def _judged(
+def _distinctiveness(
     name: str, nature: Nature, language: Language
 ) -> tuple[str, Literal["no", "common", "unless the", "yes"]]:
     """A name's plain form, and whether it is enough to tell its bearer from all others."""
@@ -83,7 +83,7 @@ def shared_names(
         if entity.link or entity.value is not None or not (entity.name and entity.type):
             continue
         nature, own = nature_of(entity.type), chains[entity.id]
-        name, verdict = _judged(entity.name, nature, language)
+        name, verdict = _distinctiveness(entity.name, nature, language)
         if verdict == "common":
             common[entity.id] = entity.type, name
         elif verdict == "yes" or (
@@ -99,8 +99,8 @@ def shared_names(
         one, other = found.get(relation.subject), found.get(relation.object)
         if one and one == other:  # what is related to its namesake is not that namesake
             del found[relation.object]
-    for key, clue in sorted(set(_clues(document, by_id, common, found, nature_of))):
-        found.setdefault(key, []).append((*common[key], *clue[1:]))
+    for key, detail in sorted(set(_disambiguators(document, by_id, common, found, nature_of))):
+        found.setdefault(key, []).append((*common[key], *detail[1:]))
     return found
 
 
@@ -131,14 +131,14 @@ def _regions(
                 yield after.name
 
 
-def _clues(
+def _disambiguators(
     document: Document,
     entities: dict[str, Entity],
     common: dict[str, Name],
     distinct: dict[str, list[Name]],
     nature_of: Callable[[str | None], Nature],
 ) -> Iterator[tuple[str, Name]]:
-    """What tells one bearer of a common name from another: a full date, else a rare companion."""
+    """What tells apart the bearers of a common name: a full date, else a related rare name."""
     for relation in document.relations:
         other = entities[relation.object]
         if relation.subject in common and not relation.open and not relation.inferred:

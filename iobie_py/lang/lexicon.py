@@ -46,6 +46,11 @@ class Lexicon(msgspec.Struct, omit_defaults=True):
             synset = self.hypernym[synset]
         return chain[::-1]
 
+    def noun_supersense(self, lemma: str) -> str | None:
+        """Of its commonest sense, such as "noun.person"."""
+        synset = self.senses.get("n", {}).get(lemma)
+        return None if synset is None else self.supersense_names[self.supersense[synset]]
+
     def is_common_word(self, lower: str) -> bool:
         """Whether a dictionary has the word as something other than a name."""
         lemmas = {lower, *(self.lemma(lower, tag) for tag in self.inflections)}

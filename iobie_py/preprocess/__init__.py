@@ -1,1 +1,1 @@
-"""From text to columns: spaCy, the NLTK chunker and the lexicon."""
+"""From text to columns: layout, spaCy, lexemes and the NLTK chunker."""

@@ -20,14 +20,14 @@ _LONGEST_SENTENCE = 80  # tokens
 
 def with_verbs_restored(nlp: Language, tokens: TokenTable, rules: Homographs) -> TokenTable:
     """The table with new tags and arcs for the sentences in which a verb was missed."""
-    suspects = list(_suspects(tokens, rules))
-    if not suspects:
+    sentences = list(_sentences_to_repair(tokens, rules))
+    if not sentences:
         return tokens
     lexeme, head, dep = tokens.lexeme.copy(), tokens.head.copy(), tokens.dep.copy()
     dep_numbers = {name: number for number, name in enumerate(tokens.dep_names)}
     described: list[tuple[Lexeme, list[int]]] = []
-    docs = (_with_stand_ins(nlp, words, verbs) for _, words, verbs in suspects)
-    for (first, words, verbs), doc in zip(suspects, nlp.pipe(docs), strict=True):
+    docs = (_with_stand_ins(nlp, words, verbs) for _, words, verbs in sentences)
+    for (first, words, verbs), doc in zip(sentences, nlp.pipe(docs), strict=True):
         if not all(doc[verb].tag_ in rules.verb_tags for verb in verbs):
             continue
         for token, word in zip(doc, words, strict=True):
@@ -54,7 +54,7 @@ def _with_stand_ins(nlp: Language, words: Sequence[Lexeme], verbs: dict[int, str
     return Doc(nlp.vocab, words=spellings, sent_starts=[n == 0 for n in range(len(words))])
 
 
-def _suspects(
+def _sentences_to_repair(
     tokens: TokenTable, rules: Homographs
 ) -> Iterator[tuple[int, list[Lexeme], dict[int, str]]]:
     """A sentence's first token, its words, and a stand-in for each noun that should be a verb."""

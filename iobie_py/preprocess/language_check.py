@@ -27,7 +27,7 @@ def foreign_language(text: str, expected: Language) -> str | None:
         return None
     if not _SENTENCE_END.search(text):
         return None
-    # Its model takes a moment to load, so only suspects pay for it.
+    # Its model takes a moment to load, so it is imported only here.
     import py3langid  # type: ignore[import-untyped]
 
     ranked = py3langid.rank(" ".join(word for word in prose if not word[0].isupper()))

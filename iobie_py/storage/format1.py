@@ -6,7 +6,7 @@ import msgspec
 
 from iobie_py.crf.calibration import Calibration
 from iobie_py.crf.weights import Crf
-from iobie_py.knowledge.schema.natures import head_word
+from iobie_py.knowledge.schema.class_names import head_word
 from iobie_py.pipeline.joint.decoding import JointDecisions, JointParameters
 from iobie_py.pipeline.parameters import ModelConfig, ModelData, Parameters
 from iobie_py.pipeline.rounds import Round

@@ -71,6 +71,7 @@ def among(column: Keys, *texts: str) -> np.typing.NDArray[np.bool_]:
 
 
 def number_keys(numbers: np.typing.NDArray[np.integer]) -> Keys:
+    """The key of each whole number; 0 too has a value."""
     return (numbers.astype(np.int64, copy=False) + _ZERO).view(np.uint64)
 
 

@@ -3,7 +3,6 @@
 from iobie_py.arrays import Flags
 from iobie_py.tables.tokens import Lexeme, TokenTable
 
-ARTICLES = frozenset({"a", "an", "the"})
 QUOTES = frozenset({'"', "'", "``", "''", "«", "»"})
 
 _CHUNK_PARTS = ("NOUN", "PROPN", "ADJ", "NUM")
@@ -23,7 +22,10 @@ class Words:
 def phrase_beside(
     words: Words, edge: int, step: int, barred: Flags | None = None
 ) -> tuple[int, int] | None:
-    """The name, else the noun chunk, that starts at `edge` (step 1) or ends there (step -1)."""
+    """The name, else the noun chunk, that starts at `edge` (step 1) or ends there (step -1).
+
+    Returns its first and end token. `barred`, of shape (tokens,), marks tokens it may not hold.
+    """
     tokens = words.tokens
     origin = edge if step > 0 else edge - 1
     if not 0 <= origin < len(tokens):

@@ -66,7 +66,7 @@ class TokenTable:
     dep_names: list[str]
     lexeme: Ints  # into `lexemes`
     lexemes: list[Lexeme]
-    lexeme_keys: Keys
+    lexeme_keys: Keys  # of shape (lexemes, fields of `Lexeme`)
     base: BaseEvidence | None = None
     encoder: EncoderEvidence | None = None
     cache: dict[str, Values] = field(default_factory=dict)  # of feature templates

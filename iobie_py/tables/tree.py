@@ -39,6 +39,7 @@ class Tree:
             self._promote(labelled[label] & copula[self.head], demoted_role=len(named) + 1)
 
     def has_role(self, *roles: str) -> Flags:
+        """Of shape (tokens,). A role is a dependency label under its name in `role_names`."""
         return np.array([name in roles for name in self.role_names])[self.role]
 
     def role_of(self, token: int) -> str:

@@ -1,6 +1,6 @@
 """Features from the heads of a fine-tuned encoder.
 
-A score has one value for each step that it reaches, so that a CRF learns a curve of trust.
+A score has one value for each threshold that it reaches, so a CRF learns a step function of it.
 """
 
 import numpy as np
@@ -29,7 +29,7 @@ def _encoder(tokens: TokenTable) -> EncoderEvidence:
     return tokens.encoder
 
 
-def _stairs(scores: Scores, labels: Keys | None = None) -> Bag:
+def _cumulative_bins(scores: Scores, labels: Keys | None = None) -> Bag:
     rows, label = np.nonzero(scores >= _STEPS[0])
     cell, step = np.nonzero(scores[rows, label, None] >= _STEPS)
     steps = keys(*(f"over {percent:g}%" for percent in _PERCENTS))[step]
@@ -43,7 +43,7 @@ def _tagger(layer: int, name: str) -> None:
         if not len(tokens):
             return _NOTHING
         scores = _encoder(tokens).tags[:, layer : layer + 1, 1:].reshape(len(tokens), -1)
-        return _stairs(scores, keys("first", "inside", "last", "only"))
+        return _cumulative_bins(scores, keys("first", "inside", "last", "only"))
 
 
 for _layer, _name in enumerate(("encoded_outer", "encoded_inner", "encoded_middle")):
@@ -61,14 +61,14 @@ def _span_scores(spans: Spans) -> Scores:
 @feature("span")
 def encoded_mention(spans: Spans) -> Bag:
     """The span head's belief that this is a mention."""
-    return _stairs(_span_scores(spans)[:, :1])
+    return _cumulative_bins(_span_scores(spans)[:, :1])
 
 
 @feature("span")
 def encoded_type(spans: Spans) -> Bag:
     """Its belief in each class."""
     scores = _span_scores(spans)[:, 1:]
-    return _stairs(scores, class_keys(spans, np.arange(scores.shape[1])))
+    return _cumulative_bins(scores, class_keys(spans, np.arange(scores.shape[1])))
 
 
 def _pair_scores(head: str, mentions: Mentions, source: Ints, target: Ints) -> Scores:
@@ -79,8 +79,8 @@ def _pair_scores(head: str, mentions: Mentions, source: Ints, target: Ints) -> S
 
 @feature("pair")
 def encoded_link(pairs: Pairs) -> Bag:
-    """The link head's belief that the two corefer."""
-    return _stairs(_pair_scores("links", pairs.mentions, pairs.a, pairs.b))
+    """The coreference head's belief that the two corefer."""
+    return _cumulative_bins(_pair_scores("links", pairs.mentions, pairs.a, pairs.b))
 
 
 @feature("pair")
@@ -89,11 +89,11 @@ def encoded_relation(pairs: Pairs) -> Bag:
     ends = np.append(pairs.a, pairs.b), np.append(pairs.b, pairs.a)
     forward, backward = np.split(_pair_scores("relations", pairs.mentions, *ends), 2)
     roles = role_keys(pairs.mentions, np.arange(forward.shape[1]))
-    return _stairs(np.hstack([forward, backward]), roles)
+    return _cumulative_bins(np.hstack([forward, backward]), roles)
 
 
 def _fact_scores(pairs: EntityPairs) -> Scores:
-    """Row x property: the relation head's log-odds, with the odds of all mention pairs added up."""
+    """Log-odds of shape (facts, properties), from the summed odds of the mention pairs."""
     entity, pool = pairs.grouped.entity, pairs.pool
     source, target = np.append(pool.a, pool.b), np.append(pool.b, pool.a)
     rows, found = join(
@@ -110,10 +110,10 @@ def _fact_scores(pairs: EntityPairs) -> Scores:
 def encoded_fact(pairs: EntityPairs) -> Bag:
     """The relation head's belief in each property, over the pair's mentions."""
     scores = _fact_scores(pairs)
-    return _stairs(scores, role_keys(pairs.grouped.mentions, np.arange(scores.shape[1])))
+    return _cumulative_bins(scores, role_keys(pairs.grouped.mentions, np.arange(scores.shape[1])))
 
 
 @feature("fact")
 def encoded_any_fact(pairs: EntityPairs) -> Bag:
     """The strongest of those beliefs."""
-    return _stairs(_fact_scores(pairs).max(axis=1, keepdims=True, initial=-np.inf))
+    return _cumulative_bins(_fact_scores(pairs).max(axis=1, keepdims=True, initial=-np.inf))

@@ -128,7 +128,7 @@ def _edges(graph: _Graph, here: Ints, there: Ints) -> tuple[Ints, Ints]:
 
 @feature("fact", iterative=True)
 def held(pairs: EntityPairs) -> Bag:
-    """Each relation that was weighed between the two, in either direction, with its strength."""
+    """Each relation that was scored between the two, in either direction, with its strength."""
     graph = _graph(pairs, 0.05)
     rows, edges = _edges(graph, pairs.subject, pairs.object)
     return Bag(rows, combine(graph.role[edges], _strength(graph.confidence[edges])))
@@ -143,7 +143,7 @@ def best_held(pairs: EntityPairs) -> Ints:
     return buckets.percent(best)
 
 
-def _contested(pairs: EntityPairs, here: Ints, there: Ints) -> Bag:
+def _role_ranks(pairs: EntityPairs, here: Ints, there: Ints) -> Bag:
     graph = _graph(pairs, 0.05)
     rank = rank_in_group(combine(number_keys(graph.here), graph.role), -graph.confidence)
     rows, edges = _edges(graph, here, there)
@@ -153,12 +153,12 @@ def _contested(pairs: EntityPairs, here: Ints, there: Ints) -> Bag:
 @feature("fact", iterative=True)
 def subject_rank(pairs: EntityPairs) -> Bag:
     """Each of them, with how many other partners the subject was likelier to have in that role."""
-    return _contested(pairs, pairs.subject, pairs.object)
+    return _role_ranks(pairs, pairs.subject, pairs.object)
 
 
 @feature("fact", iterative=True)
 def object_rank(pairs: EntityPairs) -> Bag:
-    return _contested(pairs, pairs.object, pairs.subject)
+    return _role_ranks(pairs, pairs.object, pairs.subject)
 
 
 def _neighbours(graph: _Graph, entities: Ints) -> tuple[Ints, Ints]:

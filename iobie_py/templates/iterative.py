@@ -78,7 +78,7 @@ def _sum_by(groups: Ints, values: Floats, size: int) -> Floats:
     return totals
 
 
-def _ballots(mentions: Mentions, totals: Floats) -> Bag:
+def _vote_shares(mentions: Mentions, totals: Floats) -> Bag:
     shares = totals / (totals.sum(axis=1, keepdims=True) + 0.3)
     repeats = np.rint(_VOTES * shares).astype(np.int64)
     rows, labels = np.nonzero(repeats)
@@ -94,7 +94,7 @@ def votes(mentions: Mentions, inner: Inner) -> Bag:
     totals = _sum_by(groups[previous.mentions.rows], beliefs, len(groups))[groups[mentions.rows]]
     voted = mentions.earlier >= 0
     totals[voted] -= beliefs[mentions.earlier[voted]]
-    return _ballots(mentions, totals)
+    return _vote_shares(mentions, totals)
 
 
 @feature("result")
@@ -102,17 +102,17 @@ def chain_votes(results: Results) -> Bag:
     """The types of the other mentions of the entity, by share of belief."""
     beliefs = _weighted_beliefs(results)
     totals = _sum_by(results.entity, beliefs, len(results))[results.entity]
-    return _ballots(results.mentions, totals - beliefs)
+    return _vote_shares(results.mentions, totals - beliefs)
 
 
 @feature("result")
 def link_votes(results: Results) -> Bag:
-    """The types of all possible antecedents and anaphors, by the probability of each link."""
+    """The types of all possible antecedents and anaphors, by the probability of each edge."""
     edges, beliefs = results.antecedents, _weighted_beliefs(results)
     edges = edges.only(edges.confidence > 0.05)
     here, there = np.append(edges.source, edges.target), np.append(edges.target, edges.source)
     weighted = beliefs[there] * np.tile(edges.confidence, 2)[:, None]
-    return _ballots(results.mentions, _sum_by(here, weighted, len(results)))
+    return _vote_shares(results.mentions, _sum_by(here, weighted, len(results)))
 
 
 @feature("result")
@@ -159,7 +159,7 @@ def chain_gender(results: Results) -> Keys:
 
 @step("result", "result")
 def name(results: Results) -> tuple[Results, Ints]:
-    """The entity's most telling mention: its first name, else its first that is no pronoun."""
+    """The entity's most informative mention: its first name, else its first that is no pronoun."""
     kinds = column(results, "kind")
     rank = rank_in_group(results.entity, -(2 * among(kinds, "PROPN") + among(kinds, "NOUN")))
     best = np.zeros(len(results), np.int64)
@@ -221,15 +221,15 @@ def _find(source: Ints, target: Ints, a: Ints, b: Ints) -> Ints:
     return np.where((a < 0) | (b < 0), -1, locate((source << 32) + target, (a << 32) + b))
 
 
-def _earlier_link(pairs: Pairs) -> tuple[Edges, Ints]:
+def _earlier_edge(pairs: Pairs) -> tuple[Edges, Ints]:
     edges, rows = _previous(pairs.mentions).antecedents, pairs.mentions.earlier
     return edges, _find(edges.source, edges.target, rows[pairs.a], rows[pairs.b])
 
 
 @feature("pair", iterative=True)
 def link(pairs: Pairs) -> Keys:
-    """How probable the link was, and how many of b's other links were more so."""
-    edges, found = _earlier_link(pairs)
+    """How probable it was that the two corefer, and how many antecedents of b were more so."""
+    edges, found = _earlier_edge(pairs)
     probability = np.append(edges.confidence, 0)[found]
     rank = np.minimum(rank_in_group(pairs.b, -probability), 2)
     return combine(number_keys(buckets.percent(probability)), number_keys(rank)) * (found >= 0)
@@ -237,8 +237,8 @@ def link(pairs: Pairs) -> Keys:
 
 @feature("pair", iterative=True)
 def chain_link(pairs: Pairs) -> Ints:
-    """The mean probability of b's links to the mentions of a's entity."""
-    edges, found = _earlier_link(pairs)
+    """The mean probability of b's coreference edges to the mentions of a's entity."""
+    edges, found = _earlier_edge(pairs)
     chain = np.append(_previous(pairs.mentions).entity, -1)[pairs.mentions.earlier[pairs.a]]
     groups = np.unique((pairs.b << 32) + chain, return_inverse=True)[1]
     mean = np.bincount(groups, np.append(edges.confidence, 0)[found]) / np.bincount(groups)

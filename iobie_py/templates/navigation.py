@@ -78,6 +78,7 @@ def meant(tokens: TokenTable) -> ToToken:
 
 
 def long_forms(tokens: TokenTable) -> Ints:
+    """Of shape (tokens,): the last token of an acronym's long form, or -1."""
     word = tokens["word"]
     short = np.flatnonzero(among(tokens["case"], "upper", "mixed"))
     closed = among(word.take(short + 1, mode="clip"), ")", ",", ";")

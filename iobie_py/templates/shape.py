@@ -128,12 +128,14 @@ def gap_text(pairs: Pairs) -> Keys:
 def link_words(pairs: Pairs) -> Keys:
     """The few verbs and prepositions between two mentions, passing over other mentions."""
     tokens, mentions = pairs.tokens, pairs.mentions
-    linking = among(tokens["pos"], "VERB", "ADP", "PART", "AUX") | among(tokens["word"], "(", ":")
-    linking[mentions.members[1]] = False
+    connecting = among(tokens["pos"], "VERB", "ADP", "PART", "AUX") | among(
+        tokens["word"], "(", ":"
+    )
+    connecting[mentions.members[1]] = False
     start, end = mentions.end[pairs.a], mentions.first[pairs.b]
-    running = np.concatenate([[0], np.cumsum(linking)])
+    running = np.concatenate([[0], np.cumsum(connecting)])
     few = running[end] - running[start] <= 3
-    found = sequence_keys(tokens["lemma"] * linking, start, end * few)
+    found = sequence_keys(tokens["lemma"] * connecting, start, end * few)
     return np.where(few & (found == 0), np.uint64(key("nothing")), found)
 
 

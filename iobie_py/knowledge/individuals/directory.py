@@ -1,4 +1,4 @@
-"""An index of known entities for linking: by their names' parts, their words and their ties."""
+"""An index of known entities for linking: by name, by context words and by related entities."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ def acronym_block(letters: str) -> int:
 
 
 def spelling_blocks(words: Iterable[str]) -> set[int]:
-    """One slip of the pen leaves either the start or the end of a word intact."""
+    """One typo leaves either the start or the end of a word intact."""
     sizes = ((word, min(_AFFIX, len(word) // 2 + 1)) for word in words)
     ends = (end for word, size in sizes for end in (f"<{word[:size]}", f">{word[-size:]}"))
     return {crc32(end.encode()) for end in ends}
@@ -43,10 +43,10 @@ def _blocks(name: str, language: str) -> Iterator[int]:
 
 
 class Directory(Struct):
-    blocks: Postings  # rows of names
+    blocks: Postings  # under each blocking key, the rows of the names that have it
     words: Postings  # under each entity, the keys of the words that go with it
     weights: Column  # of those words, by TF-IDF, of unit length for each entity
-    ties: Postings  # under each entity, the entities that it is known to go with
+    ties: Postings  # under each entity, the entities that it is related to
     language: str  # whose `Normaliser` made the keys
 
     @classmethod
@@ -57,7 +57,7 @@ class Directory(Struct):
         ties: Column,
         language: str,
     ) -> "Directory":
-        """`contexts` are in order of entity, with a count for each word; `ties` is 2 x n."""
+        """`contexts` are word counts, in order of entity; `ties` has shape (2, pairs)."""
         blocks, rows, owners, words, counts = (array("I") for _ in range(5))
         for row, name in enumerate(names):
             blocks.extend(_blocks(name, language))

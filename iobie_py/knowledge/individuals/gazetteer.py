@@ -49,11 +49,11 @@ def name_hits(individuals: Individuals, tokens: TokenTable, first_rule: int) -> 
     """Rows of `MentionHits`; a name's rule index is its row plus `first_rule`."""
     matches = _leftmost_longest(list(_matches(individuals, tokens)))
     documents = tokens.document[[match.first for match in matches]].tolist()
-    # What a document names beyond doubt settles its doubtful mentions of the same individual.
+    # An individual that a document names unambiguously is preferred for its ambiguous names.
     established = {
         (document, match.readings[0].individual)
         for document, match in zip(documents, matches, strict=True)
-        if match.certain or (len(match.readings) == 1 and _stands_out(tokens, match))
+        if match.certain or (len(match.readings) == 1 and _is_capitalised_inside(tokens, match))
     }
     for document, match in zip(documents, matches, strict=True):
         first, end, readings = match
@@ -63,16 +63,16 @@ def name_hits(individuals: Individuals, tokens: TokenTable, first_rule: int) -> 
         by_class: dict[int, list[_Reading]] = {}
         for reading in readings:
             by_class.setdefault(int(individuals.classes[reading.individual]), []).append(reading)
-        for class_id, rivals in by_class.items():
-            rivals = [reading for reading in rivals if reading in favoured] or rivals
-            best = rivals[0]
+        for class_id, candidates in by_class.items():
+            candidates = [reading for reading in candidates if reading in favoured] or candidates
+            best = candidates[0]
             plausible = best.right_case and (best in favoured or not favoured)
             if plausible and best.common:
                 plausible = _used_as_name(tokens, first, best.capitalised, best in favoured)
             yield (
                 *(first, end, tokens.start[first], tokens.end[end - 1]),
                 *(class_id, GAZETTEER, first_rule + best.name),
-                best.individual if len(rivals) == 1 else -1,
+                best.individual if len(candidates) == 1 else -1,
                 or_nan(individuals.register.weight(best.name)),
                 len(by_class) > 1 or best.common or not best.right_case,
                 plausible,
@@ -136,7 +136,7 @@ def _leftmost_longest(matches: list[_Match]) -> list[_Match]:
     return kept
 
 
-def _stands_out(tokens: TokenTable, match: _Match) -> bool:
+def _is_capitalised_inside(tokens: TokenTable, match: _Match) -> bool:
     """Capitalised in the middle of a sentence."""
     capital = Words(tokens)[match.first].word[0].isupper()
     return match.readings[0].right_case and capital and not tokens.opens_sentence[match.first]

@@ -79,7 +79,7 @@ def read_register(graph: Graph, terms: Terms, reader: RuleReader) -> Register:
 def _contexts(
     graph: Graph, terms: Terms, number: dict[str, int], things: list[Thing], language: str
 ) -> Iterator[tuple[int, Counter[int]]]:
-    """The words of each individual's texts, of its classes and of the things that it is tied to."""
+    """The words of each individual's texts, of its classes and of related individuals."""
     word_keys = normaliser_of(language).word_keys
 
     @lru_cache(maxsize=1 << 16)
@@ -146,6 +146,7 @@ class Individuals:
         return Rule("name", iri, names.text[row], *names.styles[names.style.item(row)])
 
     def facts_between(self, subjects: Ints, objects: Ints) -> tuple[Ints, Ints]:
+        """For pairs of individuals: the pair's row and the property id of each stated fact."""
         asked = np.where((subjects >= 0) & (objects >= 0), subjects * len(self) + objects, -1)
         rows, facts = ranges(*self._facts.bounds(asked))
         found = np.unique([rows, self._facts.values[facts]], axis=1)

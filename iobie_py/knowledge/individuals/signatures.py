@@ -16,26 +16,29 @@ from iobie_py.knowledge.schema.schema import DOMAIN, RANGE, Schema
 from iobie_py.lang import DEFAULT_LANGUAGE
 
 Signature = tuple[int, int]  # the classes of subject and object; -1 is any
-Sighting = tuple[str, Signature, float]  # a pattern, and how often it came with the signature
+PatternCount = tuple[str, Signature, float]  # a pattern, and how often it came with the signature
 
 _BACKOFF = 1.0, 0.5, 0.2  # the weights of the whole pattern, of its first word and of any
-_IF_BROADER, _IF_KIN, _IF_UNRELATED = 0.4, 0.03, 0.01
+_IF_BROADER, _IF_COMMON_ANCESTOR, _IF_UNRELATED = 0.4, 0.03, 0.01
 _MOST_SIGNATURES = 40
 _STATED = 3.0  # a domain and range count as much as so many facts
 
 
 class Signatures:
     def __init__(
-        self, schema: Schema, sightings: Iterable[Sighting], language: str = DEFAULT_LANGUAGE
+        self,
+        schema: Schema,
+        pattern_counts: Iterable[PatternCount],
+        language: str = DEFAULT_LANGUAGE,
     ) -> None:
-        self._schema, self._sightings = schema, list(sightings)
+        self._schema, self._pattern_counts = schema, list(pattern_counts)
         self._lineages = schema.hierarchy.lineages
         self._stems = normaliser_of(language).matching.pattern_stems
         self._share, self._fit = cache(self._share_at), cache(self._fit_of)
         self.in_language = cache(self._in_language)
 
     def _in_language(self, language: str) -> "Signatures":
-        return Signatures(self._schema, self._sightings, language)
+        return Signatures(self._schema, self._pattern_counts, language)
 
     def _levels(self, pattern: str) -> tuple[str, str, str]:
         """The keys to back off through: all the stems, the first, and none."""
@@ -45,7 +48,7 @@ class Signatures:
     @cached_property
     def _counts(self) -> dict[str, dict[Signature, float]]:
         counts: dict[str, dict[Signature, float]] = defaultdict(lambda: defaultdict(float))
-        for pattern, signature, count in self._sightings:
+        for pattern, signature, count in self._pattern_counts:
             for level in self._levels(pattern):
                 counts[level][signature] += count
         return counts
@@ -63,8 +66,8 @@ class Signatures:
     def _share_at(self, level: str, subject: int, target: int) -> float:
         ranked = sorted(self._counts[level].items(), key=lambda item: (-item[1], item[0]))
         fitting = sum(
-            count * self._fit(subject, domain) * self._fit(target, extent)
-            for (domain, extent), count in ranked[:_MOST_SIGNATURES]
+            count * self._fit(subject, domain) * self._fit(target, range_)
+            for (domain, range_), count in ranked[:_MOST_SIGNATURES]
         )
         return fitting / sum(count for _, count in ranked[:_MOST_SIGNATURES])
 
@@ -75,12 +78,16 @@ class Signatures:
             return 1.0
         if found in self._lineages[wanted]:
             return _IF_BROADER
-        return _IF_KIN if {*self._lineages[found]} & {*self._lineages[wanted]} else _IF_UNRELATED
+        return (
+            _IF_COMMON_ANCESTOR
+            if {*self._lineages[found]} & {*self._lineages[wanted]}
+            else _IF_UNRELATED
+        )
 
 
 def stated_sightings(
     schema: Schema, individuals: Individuals, triggers: Iterable[Bound]
-) -> Iterator[Sighting]:
+) -> Iterator[PatternCount]:
     """Each property's name and triggers, with its domain, range and facts."""
     naming = schema.property_terms
     seen: dict[int, Counter[Signature]] = defaultdict(Counter)

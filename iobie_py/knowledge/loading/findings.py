@@ -31,14 +31,14 @@ class Finding(Struct, frozen=True):
         return str(OntologyError(labelled, self.fix, self.path, self.line))
 
 
-def place(file: OntologyFile, *clues: str) -> tuple[str, int | None]:
-    """The file's name, and the line of the last clue, each being sought after the one before.
+def place(file: OntologyFile, *strings: str) -> tuple[str, int | None]:
+    """The file's name, and the line of the last string, each being sought after the one before.
 
     RDF parsers do not say where a triple came from, so this searches the text.
     """
     position = None
-    for clue in clues:
-        spelt = re.escape(clue).replace("\\\\", "\\\\+")
+    for string in strings:
+        spelt = re.escape(string).replace("\\\\", "\\\\+")
         whole = re.compile(rf"(?<!\w){spelt}(?!\w)")
         if found := whole.search(file.content, position or 0):
             position = found.start()

@@ -7,8 +7,6 @@ from iobie_py.lang import language_of
 from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
-RELATIVE_PRONOUNS = language_of("en").grammar.relative_pronouns
-
 
 class Clauses:
     def __init__(self, tokens: TokenTable) -> None:

@@ -28,8 +28,8 @@ class Intersections:
     def of(self, iris: Iterable[str]) -> int:
         """The class of an individual that has all of these. Of disjoint ones, the best is kept."""
         kept: list[int] = []
-        for found in sorted(set(self._naming.ids(iris)), key=self._merit, reverse=True):
-            if not any(found in self._named.lineages[k] or self._apart(found, k) for k in kept):
+        for found in sorted(set(self._naming.ids(iris)), key=self._preference, reverse=True):
+            if not any(found in self._named.lineages[k] or self._disjoint(found, k) for k in kept):
                 kept.append(found)
         return self._id(kept)
 
@@ -40,7 +40,7 @@ class Intersections:
             members = parts[own - self._first] if own >= self._first else (own,)
             if not any(self._is_trained(member) for member in members):
                 for other in range(trained):
-                    if not any(self._apart(member, other) for member in members):
+                    if not any(self._disjoint(member, other) for member in members):
                         found[own, other] = self._id([*members, other])
         return found
 
@@ -49,13 +49,13 @@ class Intersections:
             return classes[0]
         return self._ids.setdefault(tuple(classes), self._first + len(self._ids))
 
-    def _apart(self, one: int, other: int) -> bool:
+    def _disjoint(self, one: int, other: int) -> bool:
         return bool(self._named.disjoint(np.array(one), np.array(other)))
 
     def _is_trained(self, class_id: int) -> bool:
         return min(self._named.lineages[class_id]) < self._naming.label_count
 
-    def _merit(self, class_id: int) -> tuple[bool, bool, int, int]:
+    def _preference(self, class_id: int) -> tuple[bool, bool, int, int]:
         """Prefer a class that the model knows something of, and then the most specific."""
         depth = len(self._named.lineages[class_id])
         return self._is_trained(class_id), self._naming.iris[class_id] != CONCEPT, depth, -class_id

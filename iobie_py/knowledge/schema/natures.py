@@ -1,16 +1,11 @@
-"""Whether the members of a class are persons, other named things or literal values.
-
-A training corpus shows that by its mentions. Of any other class there is only the name, which has
-no language tag, so every language is asked.
-"""
+"""What a corpus's mentions show of a class: that it is of persons, named things or values."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
 from iobie_py.document import Document
-from iobie_py.knowledge.loading.iris import words_of
-from iobie_py.lang import Language, language_of, languages
+from iobie_py.lang import Language, language_of
 
 Nature = Literal["person", "value", "thing"]
 
@@ -60,37 +55,4 @@ def _signs(words: list[str], language: Language) -> list[str]:
 def _is_numeric(word: str, language: Language) -> bool:
     """A number, or a word for a time or a unit."""
     digit = word.lstrip("$€£¥+-")[:1].isdecimal()
-    return digit or _supersense(word.lower(), language) in _VALUE_SENSES
-
-
-def head_word(name: str) -> str:
-    return words_of(name).lower().rpartition(" ")[2]
-
-
-def is_person_label(word: str) -> bool:
-    return any(word.lower() in language.class_names.person_labels for language in languages())
-
-
-def is_thing_label(word: str) -> bool:
-    return any(word.lower() in language.class_names.things for language in languages())
-
-
-def is_value_label(word: str) -> bool:
-    return any(word.lower() in language.class_names.values for language in languages())
-
-
-def names_persons(name: str) -> bool:
-    """Whether its head is a usual label for people, or a noun such as "chemist"."""
-    word = head_word(name)
-    return is_person_label(word) or any(_is_person_noun(word, known) for known in languages())
-
-
-def _is_person_noun(word: str, language: Language) -> bool:
-    wider = word in language.class_names.not_only_persons
-    return not wider and _supersense(word, language) == "noun.person"
-
-
-def _supersense(noun: str, language: Language) -> str | None:
-    lexicon = language.lexicon
-    synset = lexicon.senses.get("n", {}).get(noun)
-    return None if synset is None else lexicon.supersense_names[lexicon.supersense[synset]]
+    return digit or language.lexicon.noun_supersense(word.lower()) in _VALUE_SENSES

@@ -15,17 +15,17 @@ from iobie_py.knowledge.loading.iris import (
     local_name,
     mint_names,
 )
-from iobie_py.knowledge.schema.hierarchy import Hierarchy, lineages
-from iobie_py.knowledge.schema.intersections import Intersections
-from iobie_py.knowledge.schema.naming import Naming
-from iobie_py.knowledge.schema.natures import (
-    Nature,
+from iobie_py.knowledge.schema.class_names import (
     head_word,
     is_person_label,
     is_thing_label,
     is_value_label,
     names_persons,
 )
+from iobie_py.knowledge.schema.hierarchy import Hierarchy, lineages
+from iobie_py.knowledge.schema.intersections import Intersections
+from iobie_py.knowledge.schema.naming import Naming
+from iobie_py.knowledge.schema.natures import Nature
 from iobie_py.knowledge.schema.terms import DERIVED, PropertyTerm, Restriction, Terms, reachable
 
 DOMAIN, RANGE = 0, 1
@@ -57,7 +57,7 @@ class Schema:
         self.class_terms = Naming(terms.classes, class_labels, defaults[: len(class_labels)])
         self.hierarchy = Hierarchy(self.class_terms)
         self.property_terms = Naming(
-            terms.properties, property_labels, defaults[len(class_labels) :], self._loses_nothing
+            terms.properties, property_labels, defaults[len(class_labels) :], self._can_hold_facts
         )
         self.classes = list(self.class_terms.names)
         self.properties = self.property_terms.names
@@ -89,7 +89,7 @@ class Schema:
         literal: list[tuple[int, ...]] = [()] * (self.literal_class >= 0)
         self.hierarchy = Hierarchy(self.class_terms, [*literal, *intersections.parts])
 
-    def _loses_nothing(self, own: PropertyTerm, namesake: PropertyTerm) -> bool:
+    def _can_hold_facts(self, own: PropertyTerm, namesake: PropertyTerm) -> bool:
         """Whether a property of the same name can hold the facts of a model's own.
 
         What a corpus showed yields to what the user states, so there it need only hold some.
@@ -175,7 +175,7 @@ class Schema:
         return admitted
 
     def fitting(self, properties: Ints, count: int) -> tuple[Flags, Flags]:
-        """Property x class, for the first `count` classes: which may be its subject; its object."""
+        """Two arrays of shape (properties, count): which classes may be subject, and object."""
         rows, fits, _, _ = self._admission
         return fits[rows[properties, DOMAIN], :count], fits[rows[properties, RANGE], :count]
 
@@ -213,7 +213,7 @@ class Schema:
         terms = self.property_terms.members[property_id]
         return self.property_terms.ids(iri for term in terms for iri in term.inverses)
 
-    def _bearing_on(self, property_id: int, side: int) -> list[tuple[int, int, PropertyTerm]]:
+    def _constraining(self, property_id: int, side: int) -> list[tuple[int, int, PropertyTerm]]:
         """The properties, sides and terms that bind one argument: its own, those of
         super-properties, and the other side of inverses."""
         naming = self.property_terms
@@ -234,7 +234,7 @@ class Schema:
         """All that binds one argument, including what super-properties and inverses say."""
         found = [
             (position, restriction)
-            for position, end, term in self._bearing_on(property_id, side)
+            for position, end, term in self._constraining(property_id, side)
             for restriction in (term.domains, term.ranges)[end]
         ]
         # What was merely observed in a corpus yields to what the user states, and binds only
@@ -260,7 +260,7 @@ class Schema:
     def _admission(self) -> tuple[Ints, Flags, Ints, Ints]:
         """`rows`, `fits`, `slots` and `local`.
 
-        `fits` has a row for each distinct set of admitted classes, and `rows`, property x side,
+        `fits` has a row for each distinct set of admitted classes, and `rows`, (properties, 2),
         says which applies. For owl:allValuesFrom, `local[slots[property, side], class]` is
         the row that applies as well where the other argument has that class. Row 0 admits all.
         """
@@ -288,7 +288,7 @@ class Schema:
         """Classes of the other argument, and what they require of this one."""
         stated = [
             local
-            for _, end, term in self._bearing_on(property_id, side)
+            for _, end, term in self._constraining(property_id, side)
             for local in term.local_ranges
             if end == RANGE and not local.range.datatypes
         ]

@@ -90,7 +90,7 @@ class LocalRange(Struct):
 
 
 class Step(Struct, frozen=True):
-    """One link of a property chain."""
+    """One step of a property chain."""
 
     property: str
     backwards: bool
@@ -138,7 +138,7 @@ def is_language_term(iri: str) -> bool:
 
 
 def _use(terms: dict[str, AnyTerm], kind: type[AnyTerm], iri: str, source: int) -> AnyTerm:
-    """Find or register a term. The languages' own terms get a record that is thrown away."""
+    """Find or register a term. RDF's and OWL's own terms get a record that is thrown away."""
     term = terms.get(iri) or kind(source)
     if not is_language_term(iri):
         term.rank = min(term.rank, source)
@@ -163,7 +163,7 @@ class _Reader:
         self.read_labels()
         self.demote_borrowed_terms()
         for terms in self.classes, self.properties:
-            self.settle_identities(terms)
+            self.merge_aliases(terms)
         graph = self.graph
         loaded = {iri for iri, kind, _ in graph.links(RDF + "type") if kind == OWL + "Ontology"}
         loaded |= {iri for _, iri, _ in graph.links(OWL + "versionIRI")}
@@ -357,7 +357,7 @@ class _Reader:
                 for term in self.terms_at(other):
                     term.declared &= bool(term.labels or term.parents)
 
-    def settle_identities(self, terms: Mapping[str, Term]) -> None:
+    def merge_aliases(self, terms: Mapping[str, Term]) -> None:
         """A term is the same as its replacement, and as its twin under schema.org's other IRI."""
         secure, plain = SCHEMAS
         for iri, term in terms.items():

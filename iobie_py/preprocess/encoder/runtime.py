@@ -1,4 +1,4 @@
-"""A stored encoder, and its reading of a batch, which the heads can be asked about at any time."""
+"""A stored encoder, and its hidden states for a batch, which the heads score on demand."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -45,7 +45,7 @@ class Encoder:
         return scores
 
     def states(self, tokens: TokenTable, first: int, end: int) -> Scores:
-        """A vector for each token of a run."""
+        """The hidden states of a run of tokens, of shape (tokens, features)."""
         pieces, hints, words = self._runtime[0].windows(tokens, first, end)
         # Singly, which bounds memory and, on one thread, costs no speed.
         read = [self.run("trunk", p[None], h[None])[0] for p, h in zip(pieces, hints, strict=True)]

@@ -16,9 +16,9 @@ _OVERLAP = 4  # neighbours share one part in so many
 class Windows(NamedTuple):
     """Equally long windows over a run of words."""
 
-    pieces: Ints  # window x place
-    hints: Ints  # window x place x column; 0 for the tokenizer's own markers
-    words: Ints  # word x 2: where its first and last piece lie, counting through all windows
+    pieces: Ints  # (windows, positions)
+    hints: Ints  # (windows, positions, columns); 0 for the tokenizer's own markers
+    words: Ints  # (words, 2): where the first and last piece lie, counting through all windows
 
 
 class Splitter:

@@ -28,7 +28,7 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
     """
     schema, identities = mentions.spans.knowledge.schema, _identities(mentions)
     identity = identities.tolist()
-    leader = np.where(identities < 0, np.arange(len(mentions)), identities).tolist()
+    parent = np.where(identities < 0, np.arange(len(mentions)), identities).tolist()
     names = _names(mentions)
     named = [bool(name.words) for name in names]
     genders = _genders(mentions)
@@ -48,9 +48,9 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
         return bool(schema.disjoint(np.array([*these])[:, None], np.array([*those])).any())
 
     def find(row: int) -> int:
-        while leader[row] != row:
-            leader[row] = leader[leader[row]]
-            row = leader[row]
+        while parent[row] != row:
+            parent[row] = parent[parent[row]]
+            row = parent[row]
         return row
 
     order = np.lexsort((-edges.source, -edges.confidence))
@@ -75,9 +75,9 @@ def cluster(mentions: Mentions, edges: Edges, *, one_antecedent: bool) -> Ints:
         names[first] = max(names[first], names[second], key=_size)
         identity[first] = max(identity[first], identity[second])
         genders[first] = both
-        leader[second] = first
+        parent[second] = first
         resolved[b] = True
-    entity = np.array(leader, np.int64)
+    entity = np.array(parent, np.int64)
     while (entity != entity[entity]).any():
         entity = entity[entity]
     return entity
@@ -135,8 +135,8 @@ def _identities(mentions: Mentions) -> Ints:
     """
     found = np.full(len(mentions), -1)
     ancestors = mentions.spans.knowledge.trained_ancestors
-    foreign = mentions.ruled & (ancestors[mentions.type] < 0)
-    rows = np.flatnonzero(foreign | (mentions.individual >= 0))
+    untrained = mentions.ruled & (ancestors[mentions.type] < 0)
+    rows = np.flatnonzero(untrained | (mentions.individual >= 0))
     if len(rows):
         by_text = combine(column(mentions, "text")[rows], number_keys(mentions.type[rows]))
         individual = mentions.individual[rows]

@@ -35,7 +35,9 @@ def apply_heuristics(mentions: Mentions, edges: Edges) -> Edges:
     # In "Bob and his wife", it is Bob's wife, whoever the text is about.
     paired = (column(mentions, "possesses_conjunct") != 0)[b] & ~anaphor[a] & same_type
     paired &= (gap == 0) & (score >= _POSSIBLE)
-    return edges._replace(confidence=np.maximum(score, _SURE * _best(paired, b, a + 1.0)))
+    return edges._replace(
+        confidence=np.maximum(score, _SURE * _best(paired, b, a + np.ones(len(a))))
+    )
 
 
 def _best(eligible: Flags, groups: Ints, score: Floats) -> Flags:

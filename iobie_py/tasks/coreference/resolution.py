@@ -67,8 +67,8 @@ def sieved(pairs: Pairs, template: str, unlikely: Keys) -> Pairs:
 def antecedent_edges(
     pairs: Pairs, lattices: Sequence[Lattice], settings: CoreferenceSettings
 ) -> Edges:
-    chance = skip_mention.probabilities(lattices, settings)[:, 1]
-    edges = Edges(pairs.a, pairs.b, np.ones(len(chance), np.int64), chance)
+    probability = skip_mention.probabilities(lattices, settings)[:, 1]
+    edges = Edges(pairs.a, pairs.b, np.ones(len(probability), np.int64), probability)
     return apply_heuristics(pairs.mentions, edges) if settings.prose_habits else edges
 
 

@@ -16,15 +16,17 @@ from iobie_py.tasks.mentions import rules as mention_rules
 from iobie_py.templates.navigation import long_forms
 
 _LONGEST_NAME = 12  # tokens
-_MOST_ESTABLISHED = 200
+_MAX_ANCHORS = 200
 
 
 class InContext(NamedTuple):
+    """The features of a candidate that follow from the rest of the document."""
+
     sentence_context: float
     document_context: float
-    tied: float  # to an entity that the document names beyond doubt
+    tied: float  # to an entity that the document names unambiguously
     coherence: float  # of its words with theirs
-    established: float  # the document names it beyond doubt elsewhere
+    established: float  # the document names it unambiguously elsewhere
     contradicted: float  # the chain has a fuller name, which is not one of its names
     short_form: float  # only the acronym matches, and not what the document says it stands for
     fitting_class: float
@@ -40,16 +42,17 @@ class Candidate(NamedTuple):
     link: str
     individual: int  # of the ontology, or -1
     class_id: int
-    certain: bool  # a rule linked it, and it has no rival
+    certain: bool  # a rule linked it, and it is the only candidate
     features: tuple[float, ...]
 
 
-Meaning = tuple[Catalogue, int]
+Entry = tuple[Catalogue, int]  # a known entity, by its row
 
 
 def feature_matrix(candidates: Sequence[Candidate]) -> Floats:
+    """Of shape (candidates, features)."""
     matrix = np.array([c.features for c in candidates], np.float64).reshape(-1, len(FEATURES))
-    # A long document has words of every entity, so only the difference between rivals tells.
+    # A long document has words of every entity, so only the difference between candidates tells.
     rows, overlap = np.array([c.row for c in candidates], int), matrix[:, _DOCUMENT_CONTEXT]
     overlap -= np.bincount(rows, overlap)[rows] / np.bincount(rows)[rows]
     return matrix
@@ -79,7 +82,7 @@ class CandidateFinder:
         self.mentions, self.entity, self.texts = mentions, entity.tolist(), queries(mentions)
         self.queries = {row: texts[0] for row, texts in self.texts.items()}
         self.named = mention_rules.named_rows(mentions)
-        self.barred = set(
+        self.forbidden = set(
             zip(*(side.tolist() for side in mention_rules.forbidden(mentions)), strict=True)
         )
         tokens = mentions.tokens
@@ -95,18 +98,18 @@ class CandidateFinder:
         options = {row: found for row in rows if (found := self._options(row, catalogues))}
         if not options:
             return
-        named_by: dict[Meaning, set[str]] = defaultdict(set)
+        named_by: dict[Entry, set[str]] = defaultdict(set)
         for row, found in options.items():
             exact = [m for m, match in found.items() if match.label or match.prior > 0]
             if len(exact) == 1 and not any(match.person_part for match in found.values()):
                 named_by[exact[0]].add(self.queries[row])
         tokens, document = self.mentions.tokens, self.mentions.document[rows[0]]
         everywhere = self._words(*tokens.document.searchsorted([document, document + 1]))
-        theme: dict[int, float] = defaultdict(float)
-        for catalogue, known in list(named_by)[:_MOST_ESTABLISHED]:
+        topic: dict[int, float] = defaultdict(float)
+        for catalogue, known in list(named_by)[:_MAX_ANCHORS]:
             for word, weight in catalogue.context(known).items():
-                theme[word] += weight
-        general: dict[Meaning, tuple[float, float, float]] = {}
+                topic[word] += weight
+        general: dict[Entry, tuple[float, float, float]] = {}
         for row, found in options.items():
             first, individual = self.mentions.first.item(row), self.mentions.individual.item(row)
             own = self._words(first, self.mentions.end.item(row))
@@ -114,22 +117,22 @@ class CandidateFinder:
                 self._words(tokens.sentence_start.item(first), tokens.sentence_end.item(first))
                 - own
             )
-            for meaning, match in found.items():
-                catalogue, known = meaning
+            for entry, match in found.items():
+                catalogue, known = entry
                 context = catalogue.context(known)
-                if meaning not in general:
-                    ties = catalogue.directory.ties.under(known)[:_MOST_ESTABLISHED].tolist()
-                    shared = sum(w * theme.get(word, 0) for word, w in context.items())
-                    general[meaning] = (
+                if entry not in general:
+                    ties = catalogue.directory.ties.under(known)[:_MAX_ANCHORS].tolist()
+                    shared = sum(w * topic.get(word, 0) for word, w in context.items())
+                    general[entry] = (
                         _overlap(context, everywhere - own),
                         any((catalogue, other) in named_by for other in ties if other != known),
-                        min(max(shared - (meaning in named_by), 0), 1),
+                        min(max(shared - (entry in named_by), 0), 1),
                     )
                 features = InContext(
                     _overlap(context, around),
-                    *general[meaning],
-                    bool(named_by.get(meaning, set()) - {self.queries[row]}),
-                    self._contradicted(row, meaning),
+                    *general[entry],
+                    bool(named_by.get(entry, set()) - {self.queries[row]}),
+                    self._contradicted(row, entry),
                     known not in catalogue.matches(self.queries[row]),
                     *self._class_fit(row, catalogue.classes.item(known)),
                 )
@@ -144,10 +147,10 @@ class CandidateFinder:
                     match + features,
                 )
 
-    def _options(self, row: int, catalogues: Sequence[Catalogue]) -> dict[Meaning, NameMatch]:
-        """The gazetteer has the last word on a name that only one individual has, and on words
-        that merely look like a name."""
-        found: dict[str, tuple[Meaning, NameMatch]] = {}
+    def _options(self, row: int, catalogues: Sequence[Catalogue]) -> dict[Entry, NameMatch]:
+        """A mention's candidates. The gazetteer alone decides on a name that only one individual
+        has, and on words that merely look like a name."""
+        found: dict[str, tuple[Entry, NameMatch]] = {}
         for catalogue in catalogues if row in self.queries else ():
             matches = catalogue.matches(self.queries[row])
             for text in self.texts[row][1:]:
@@ -158,22 +161,22 @@ class CandidateFinder:
                 if spelt and not ruled and (row not in self.named or len(matches) == 1):
                     continue
             for known, match in matches.items():
-                if (row, catalogue.classes.item(known)) not in self.barred:
+                if (row, catalogue.classes.item(known)) not in self.forbidden:
                     found.setdefault(catalogue.links[known], ((catalogue, known), match))
         return dict(found.values())
 
     def _words(self, first: int, end: int) -> set[int]:
         return set(self.keys[first:end].tolist())
 
-    def _contradicted(self, row: int, meaning: Meaning) -> bool:
+    def _contradicted(self, row: int, entry: Entry) -> bool:
         name_words = self.normaliser.name_words
-        words, (catalogue, known) = set(name_words(self.queries[row])), meaning
+        words, (catalogue, known) = set(name_words(self.queries[row])), entry
         fuller = [name for name in self.names[self.entity[row]] if words < {*name_words(name)}]
         matches = (catalogue.matches(name).get(known) for name in fuller)
         return bool(fuller) and not any(match and match.near for match in matches)
 
     def _class_fit(self, row: int, class_id: int) -> tuple[bool, bool]:
-        """A type that a rule gave is no evidence: the rule may be a rival's name."""
+        """A type that a rule gave is no evidence: the rule may be another candidate's name."""
         mentions, found = self.mentions, self.mentions.type.item(row)
         if found < 0 or class_id < 0 or mentions.ruled[row]:
             return False, False

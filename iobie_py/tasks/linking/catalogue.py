@@ -26,8 +26,8 @@ from iobie_py.knowledge.loading.columns import Column, Strings
 from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.lang.lexicon import Lexicon
 
-_MOST_NAMESAKES = 30
-_LEAST_SLIPPED = 9  # letters
+_MAX_CANDIDATES = 30
+_MIN_TYPO_LENGTH = 9  # letters
 _MOST_COMPARED, _MOST_NEAR, _LEAST_NEAR = 150, 6, 55
 
 
@@ -37,8 +37,8 @@ class Concept(Struct):
     link: str
     type: str | None
     names: dict[str, tuple[int, int]]  # in how many documents it meant this; in how many it came
-    words: dict[int, int]
-    ties: list[int]
+    words: dict[int, int]  # the count of each context word, by its key
+    ties: list[int]  # the concepts that most often share its documents
 
 
 class NameMatch(NamedTuple):
@@ -70,7 +70,10 @@ class NameMatch(NamedTuple):
 
 @dataclass(eq=False)
 class Catalogue:
-    """`counts` is name x 2, as in `Concept.names`; an ontology has none."""
+    """`links` and `classes` have a row per entity, and `text` and `owner` one per name.
+
+    `counts`, of shape (names, 2), is as in `Concept.names`; an ontology has none.
+    """
 
     schema: Schema
     links: Sequence[str]
@@ -135,7 +138,7 @@ class Catalogue:
         if (
             text.isupper()
             and 1 < len(text) < 8
-            and acronyms.stop - acronyms.start < _MOST_NAMESAKES
+            and acronyms.stop - acronyms.start < _MAX_CANDIDATES
         ):
             yield from blocks.values[acronyms].tolist()
         if variants.start == variants.stop and (rows := _rarest(blocks.values, spellings)).size:
@@ -156,9 +159,9 @@ class Catalogue:
         return self.normaliser.stems(words), len(names)
 
     def _likeliest(self, rows: Column) -> list[int]:
-        if len(rows) > _MOST_NAMESAKES:
+        if len(rows) > _MAX_CANDIDATES:
             low, high = self.directory.ties.bounds(self.owner[rows])
-            rows = rows[np.argsort(low - high, kind="stable")[:_MOST_NAMESAKES]]
+            rows = rows[np.argsort(low - high, kind="stable")[:_MAX_CANDIDATES]]
         return list(rows.tolist())
 
     def _compare(self, text: str, words: tuple[str, ...], row: int) -> NameMatch:
@@ -186,7 +189,7 @@ class Catalogue:
             similarity=0.8 if part or acronym else similarity,
             near=max(similarity - 0.85, 0) / 0.15,
             slip=not variant
-            and len(name) >= _LEAST_SLIPPED
+            and len(name) >= _MIN_TYPO_LENGTH
             and OSA.distance(fold(name), fold(text)) == 1,
             runner_up=0,
             person_part=part,
@@ -196,7 +199,7 @@ class Catalogue:
             same_head=words[-1] == theirs[-1] and not variant and not part,
             other_number=_numbers(words) != _numbers(theirs),
             lost_capital=text.islower() and not name.islower() and not uses,
-            other_words=_unlike_words(these, those) * (not acronym),
+            other_words=_word_distance(these, those) * (not acronym),
             same_stems=not variant and stems == self.normaliser.stems(theirs),
             covered=covered,
             all_covered=covered == 1,
@@ -229,7 +232,7 @@ def _numbers(words: tuple[str, ...]) -> Counter[str]:
     return Counter(word for word in words if word.isdecimal() or not word.strip("ivx"))
 
 
-def _unlike_words(these: set[str], those: set[str]) -> float:
+def _word_distance(these: set[str], those: set[str]) -> float:
     """How far apart the words are in which two names differ: "Jane Smith" is no "John Smith"."""
     own, other = (" ".join(sorted(words)) for words in (these - those, those - these))
     return 1 - fuzz.ratio(own, other) / 100 if own and other and these & those else 0

@@ -1,4 +1,4 @@
-"""Choose entities and relations together: each statement ties the candidates of two mentions.
+"""Choose entities and relations together, with a factor over two mentions for each statement.
 
 The relation of each statement is summed out, and the mentions that statements connect are then
 enumerated, which is exact. A statement that would make such a group too large is left out.
@@ -22,7 +22,7 @@ _MOST_MENTIONS = 16
 class Variable(NamedTuple):
     """The values of a mention, "not in the knowledge base" among them."""
 
-    chances: Floats
+    probabilities: Floats  # of shape (values,)
     classes: list[int]
 
 
@@ -30,9 +30,9 @@ def _relation_scores(
     options: Options, subject: int, target: int, signatures: Signatures, weights: Weights
 ) -> list[float]:
     return [
-        weights["relation"] * math.log(chance)
+        weights["relation"] * math.log(probability)
         + weights["signature"] * signatures.score(pattern, subject, target)
-        for pattern, chance in options
+        for pattern, probability in options
     ]
 
 
@@ -42,8 +42,8 @@ def marginals(
     signatures: Signatures,
     weights: Weights,
 ) -> dict[int, Floats]:
-    """The probability of each mention's values, given all the statements."""
-    groups = {row: ([row], variable.chances) for row, variable in variables.items()}
+    """For each mention's row, its marginals given all the statements, of shape (values,)."""
+    groups = {row: ([row], variable.probabilities) for row, variable in variables.items()}
     for a, b, options in statements:
         table = np.array(
             [

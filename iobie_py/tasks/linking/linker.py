@@ -18,9 +18,9 @@ from iobie_py.tasks.linking.weights import Weights
 from iobie_py.tasks.open_relations.statements import extract_statements, mention_of_tokens
 
 _LIKELY = 0.4  # for a chain to be linked
-_LEAD = 1.3  # over the next candidate; between equals, no link is better than a guess
+_MIN_RATIO = 1.3  # over the next candidate; between equals, no link is better than a guess
 _SURE = 0.6  # for a mention to leave its chain for another entity
-_WORTH_WEIGHING = 0.01
+_MIN_PROBABILITY = 0.01
 
 
 @dataclass(eq=False)
@@ -44,69 +44,71 @@ class Linker:
             return results
         candidates = self.candidates(results.mentions, results.entity)
         scores = feature_matrix(candidates) @ np.array([self.weights[name] for name in FEATURES])
-        chances = choice.chances(scores, np.array([c.row for c in candidates], np.int64))
-        chances[[c.certain for c in candidates]] = 1
-        scored = np.flatnonzero(chances >= _WORTH_WEIGHING)
+        probabilities = choice.chances(scores, np.array([c.row for c in candidates], np.int64))
+        probabilities[[c.certain for c in candidates]] = 1
+        scored = np.flatnonzero(probabilities >= _MIN_PROBABILITY)
         candidates = [candidates[place] for place in scored.tolist()]
-        chances = self._with_relations(results.mentions, candidates, chances[scored])
-        chosen = dict(_by_chain(results, candidates, chances, may_split=regroup))
+        probabilities = self._with_relations(results.mentions, candidates, probabilities[scored])
+        chosen = dict(_by_chain(results, candidates, probabilities, may_split=regroup))
         return _applied(results, chosen, regroup, retype)
 
     def _with_relations(
-        self, mentions: Mentions, candidates: list[Candidate], chances: Floats
+        self, mentions: Mentions, candidates: list[Candidate], probabilities: Floats
     ) -> Floats:
-        """Let the type signatures of a sentence's relations decide among namesakes."""
+        """Let the type signatures of a sentence's relations decide among candidates."""
         variables, places = {}, {}
         for row, found in groupby(enumerate(candidates), lambda pair: pair[1].row):
             places[row] = [place for place, _ in found]
-            own, classes = chances[places[row]], [candidates[p].class_id for p in places[row]]
+            own, classes = probabilities[places[row]], [candidates[p].class_id for p in places[row]]
             if len(set(classes)) > 1:
                 unknown = -1 if mentions.ruled[row] else mentions.type.item(row)
                 variables[row] = joint.Variable(
                     np.append(own, max(1 - own.sum(), 1e-9)), [*classes, unknown]
                 )
         if not variables:
-            return chances
-        doubtful, tokens = set(variables), mentions.tokens
-        wanted = np.isin(tokens.sentence, mentions.sentence[list(doubtful)])
+            return probabilities
+        ambiguous, tokens = set(variables), mentions.tokens
+        wanted = np.isin(tokens.sentence, mentions.sentence[list(ambiguous)])
         mention_of = mention_of_tokens(tokens, mentions.first, mentions.end)
         statements = [
             (a, b, options)
             for a, b, _, options in extract_statements(tokens, mention_of, wanted, self.settings)
-            if 0 <= a != b >= 0 and doubtful & {a, b}
+            if 0 <= a != b >= 0 and ambiguous & {a, b}
         ]
-        for row in {row for statement in statements for row in statement[:2]} - doubtful:
-            linked = [candidates[p].class_id for p in places.get(row, ()) if chances[p] > 0.5]
+        for row in {row for statement in statements for row in statement[:2]} - ambiguous:
+            linked = [candidates[p].class_id for p in places.get(row, ()) if probabilities[p] > 0.5]
             variables[row] = joint.Variable(np.ones(1), linked or [mentions.type.item(row)])
         signatures = mentions.spans.knowledge.signatures.in_language(tokens.language)
         for row, marginal in joint.marginals(
             variables, statements, signatures, self.weights
         ).items():
-            if row in doubtful:
-                chances[places[row]] = marginal[:-1]
-        return chances
+            if row in ambiguous:
+                probabilities[places[row]] = marginal[:-1]
+        return probabilities
 
 
 def _by_chain(
-    results: Results, candidates: list[Candidate], chances: Floats, *, may_split: bool
+    results: Results, candidates: list[Candidate], probabilities: Floats, *, may_split: bool
 ) -> Iterator[tuple[int, Candidate]]:
     """A chain takes the entity that its names favour. A name that is surely of another entity
-    takes that one, and so do the mentions of the chain that follow it and have no say."""
+    takes that one, and so do the later mentions of the chain that have no sure candidate."""
     entity = results.entity.tolist()
     votes: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     likely: dict[tuple[int, str], Candidate] = {}
     sure: dict[int, Candidate] = {}
-    for candidate, chance in zip(candidates, chances.tolist(), strict=True):
-        votes[entity[candidate.row]][candidate.link] += chance
-        if chance >= _LIKELY:
+    for candidate, probability in zip(candidates, probabilities.tolist(), strict=True):
+        votes[entity[candidate.row]][candidate.link] += probability
+        if probability >= _LIKELY:
             likely[entity[candidate.row], candidate.link] = candidate
-        if chance >= _SURE and may_split:
+        if probability >= _SURE and may_split:
             sure[candidate.row] = candidate
     current = {}
-    for chain, ballots in votes.items():
-        if options := [link for link in ballots if (chain, link) in likely]:
-            best = max(options, key=ballots.__getitem__)
-            if all(_LEAD * vote <= ballots[best] for link, vote in ballots.items() if link != best):
+    for chain, totals in votes.items():
+        if options := [link for link in totals if (chain, link) in likely]:
+            best = max(options, key=totals.__getitem__)
+            if all(
+                _MIN_RATIO * vote <= totals[best] for link, vote in totals.items() if link != best
+            ):
                 current[chain] = likely[chain, best]
     for row, candidate in sure.items():
         current.setdefault(entity[row], candidate)

@@ -63,7 +63,7 @@ def resolved_statements(
                 and (number, mention.entity) not in named_subjects
             ):
                 return None
-        return mention and Argument(mention.span, mention.entity)
+        return Argument(mention.span, mention.entity) if mention else None
 
     found: list[list[OpenStatement]] = [[] for _ in documents]
     everywhere = np.ones(len(tokens), bool)

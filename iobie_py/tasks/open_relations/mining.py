@@ -1,4 +1,4 @@
-"""The patterns of a whole corpus, and the open facts that they leave each document."""
+"""The patterns of a whole corpus, and the open facts of each document that use them."""
 
 import math
 from collections import Counter
@@ -28,12 +28,12 @@ class PatternMiner:
 
     def __init__(self, knowledge: Knowledge, settings: OpenSettings) -> None:
         self.knowledge, self.settings = knowledge, settings
-        self.sightings: Counter[tuple[str, Signature]] = Counter()
+        self.counts_by_signature: Counter[tuple[str, Signature]] = Counter()
 
     def count(self, found: OpenDocument) -> None:
         for statement, signature in self._with_signatures(found):
             if _confidence(statement) >= self.settings.threshold:
-                self.sightings[statement.options[0][0], signature] += 1
+                self.counts_by_signature[statement.options[0][0], signature] += 1
 
     def add_facts(
         self, documents: Iterable[OpenDocument], min_confidence: float
@@ -52,7 +52,7 @@ class PatternMiner:
     def frequent(self) -> dict[str, int]:
         """Nguyen et al. ask for 100 uses in 19 million statements; this scales by the root."""
         counts = Counter[str]()
-        for (pattern, _), count in sorted(self.sightings.items()):
+        for (pattern, _), count in sorted(self.counts_by_signature.items()):
             counts[pattern] += count
         least = self.settings.min_count or int(math.sqrt(counts.total()) / 44)
         return {pattern: count for pattern, count in counts.most_common() if count >= least}
@@ -61,7 +61,7 @@ class PatternMiner:
         facts = []
         for statement in found.statements:
             options = tuple(option for option in statement.options if option[0] in self.frequent)
-            confidence = round(sum(chance for _, chance in options), 4)
+            confidence = round(sum(probability for _, probability in options), 4)
             if options and confidence >= max(self.settings.threshold, min_confidence):
                 facts.append((statement, options[0][0], confidence))
         return _with_facts(found.stages[-1], facts) if facts else found.stages[-1]
@@ -76,7 +76,7 @@ class PatternMiner:
 
 
 def _confidence(statement: OpenStatement) -> float:
-    return sum(chance for _, chance in statement.options)
+    return sum(probability for _, probability in statement.options)
 
 
 def _with_facts(document: Document, facts: list[tuple[OpenStatement, str, float]]) -> Document:

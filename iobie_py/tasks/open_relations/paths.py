@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints
-from iobie_py.knowledge.rules.clauses import RELATIVE_PRONOUNS, Clauses
+from iobie_py.knowledge.rules.clauses import Clauses
 from iobie_py.tables.keys import among
 from iobie_py.tables.tokens import TokenTable
 from iobie_py.templates.paths import column
@@ -23,21 +23,23 @@ POSSESSIVE, APPOSITION, TITLE = "possessive", "apposition", "title"
 
 
 class Step(NamedTuple):
+    """One position of a path, as the CRF sees it."""
+
     word: str  # as it would stand in a pattern
     tag: str
     role: str
-    note: str = ""
+    note: str = ""  # a noun's supersense, or the kind of a verb's complement
 
 
 class Path(NamedTuple):
     subject: int
     object: int
-    origin: str
+    origin: str  # how the subject is attached to the predicate
     steps: tuple[Step, ...]  # the last is the object
 
 
 class PathFinder:
-    """`named` marks the tokens of mentions: a path may end at one, but not pass through it."""
+    """`named`, of shape (tokens,), marks mentions: a path may end at one, but not pass through."""
 
     def __init__(self, tokens: TokenTable, named: Flags) -> None:
         self.tokens, self.named = tokens, named.tolist()
@@ -69,10 +71,11 @@ class PathFinder:
 
     def _from_verb(self, verb: int) -> Iterator[Path]:
         tree, word = self.tree, self.words[verb]
-        misread = (
+        # A verb that the lexicon lacks is more often a tagging error than a new word.
+        mistagged = (
             word.tag in ("VB", "VBN", "VBP") and not word.supersense and word.lower == word.lemma
         )
-        if misread or not (subjects := self._subjects(verb)):
+        if mistagged or not (subjects := self._subjects(verb)):
             return
         origin, objects = self._origin(verb), tree.children(verb, "obj")
         participle = word.tag in self.phrases.participle_tags
@@ -90,18 +93,20 @@ class PathFinder:
         beside = [self._step(token, "beside") for token in objects[:1] if self._is_noun(token)]
         for child in tree.children(verb, *_OBJECTS):
             before = (lead, *beside) if tree.role_of(child) == "obl" else (lead,)
-            for target, steps in self._down(child, before, _MOST_NOUNS):
-                yield from self._joined(verb, subjects, target, origin, steps)
+            for target, steps in self._objects_below(child, before, _MOST_NOUNS):
+                yield from self._paths_for_conjuncts(verb, subjects, target, origin, steps)
         if not objects and not passive and tree.role_of(verb) == "relcl":
             for target in self.clauses.direct_objects(verb):
-                yield from self._joined(
+                yield from self._paths_for_conjuncts(
                     verb, subjects, target, origin, (lead, self._end(target, "gap"))
                 )
 
     def _from_copula(self, token: int) -> Iterator[Path]:
         subjects, lead = self._subjects(token), (self.copula,)
-        for target, steps in self._down(token, lead, _MOST_NOUNS, "predicate"):
-            yield from self._joined(token, subjects, target, self._origin(token), steps)
+        for target, steps in self._objects_below(token, lead, _MOST_NOUNS, "predicate"):
+            yield from self._paths_for_conjuncts(
+                token, subjects, target, self._origin(token), steps
+            )
 
     def _from_noun(self, noun: int) -> Iterator[Path]:
         """Of "Ada, the founder of Acme", "founder Ada" and "Bob's sister Ada"."""
@@ -119,14 +124,16 @@ class PathFinder:
                 self._step(noun),
                 self._end(described[0]),
             )
-            yield from self._joined(noun, owners, described[0], POSSESSIVE, steps)
+            yield from self._paths_for_conjuncts(noun, owners, described[0], POSSESSIVE, steps)
         elif tree.role_of(noun) != "obl":  # "served as" has a verb of its own
-            for target, found in self._down(noun, (self.copula,), 1, "predicate", marked=False):
-                yield from self._joined(
+            for target, found in self._objects_below(
+                noun, (self.copula,), 1, "predicate", marked=False
+            ):
+                yield from self._paths_for_conjuncts(
                     noun, described, target, TITLE if title else APPOSITION, found
                 )
 
-    def _down(
+    def _objects_below(
         self,
         token: int,
         before: tuple[Step, ...],
@@ -154,9 +161,9 @@ class PathFinder:
             through = *before, self._step(token, role)
             for child in tree.children(token, "obl", "nmod", "appos"):
                 if tree.role_of(child) != "appos" or role is None:
-                    yield from self._down(child, through, nouns - 1)
+                    yield from self._objects_below(child, through, nouns - 1)
 
-    def _joined(
+    def _paths_for_conjuncts(
         self, predicate: int, subjects: list[int], target: int, origin: str, steps: tuple[Step, ...]
     ) -> Iterator[Path]:
         # A coordinated predicate noun has paths of its own.
@@ -183,7 +190,7 @@ class PathFinder:
 
     def _origin(self, predicate: int) -> str:
         own = self.tree.children(predicate, "nsubj")
-        if own and self.words[own[0]].lower not in RELATIVE_PRONOUNS:
+        if own and self.words[own[0]].lower not in self.tokens.lang.grammar.relative_pronouns:
             return "own" if len(own) == 1 else "several"
         return self.tree.role_of(predicate)
 

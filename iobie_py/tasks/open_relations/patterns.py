@@ -13,7 +13,7 @@ from iobie_py.tasks.open_relations.paths import POSSESSIVE, Step
 LABELS = "ONVP"
 OTHER, NOUN, VERB, PREPOSITION = range(4)
 Options = tuple[tuple[str, float], ...]  # patterns and their probabilities, the likeliest first
-_WORTH_OFFERING = 0.03
+_MIN_PROBABILITY = 0.03
 _POSSESSIVE_CONFIDENCE = 0.85
 
 
@@ -36,7 +36,7 @@ class Labeller(msgspec.Struct):
             masses[pattern] = masses.get(pattern, 0) + math.exp(score)
         total = sum(masses.values())
         ranked = sorted(masses.items(), key=lambda item: -item[1])
-        return tuple((p, m / total) for p, m in ranked if p and m / total >= _WORTH_OFFERING)
+        return tuple((p, m / total) for p, m in ranked if p and m / total >= _MIN_PROBABILITY)
 
 
 def spelt(steps: Sequence[Step], labels: Sequence[int]) -> str:

@@ -10,12 +10,12 @@ from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
 _INFORMATIVE = 0.05  # the share of a document's nouns, commonest first
-_REACH = 8
+_MAX_TOKENS_ASIDE = 8
 
 
 class NounPhrases:
-    def __init__(self, tokens: TokenTable, owner: list[int]) -> None:
-        self.tokens, self.owner, self.words = tokens, owner, Words(tokens)
+    def __init__(self, tokens: TokenTable, mention_of: list[int]) -> None:
+        self.tokens, self.mention_of, self.words = tokens, mention_of, Words(tokens)
         self.informative = _informative(tokens)
 
     def at(self, token: int, predicate: bool) -> Span | None:
@@ -23,14 +23,14 @@ class NounPhrases:
         tokens, first, end = self.tokens, token, token + 1
         if not self.words[token].tag.startswith("NN"):
             return None
-        while first > max(tokens.sentence_start.item(token), token - _REACH) and self._fits(
-            first - 1
-        ):
+        while first > max(
+            tokens.sentence_start.item(token), token - _MAX_TOKENS_ASIDE
+        ) and self._fits(first - 1):
             first -= 1
         while (
-            end < min(tokens.sentence_end.item(token), token + _REACH)
+            end < min(tokens.sentence_end.item(token), token + _MAX_TOKENS_ASIDE)
             and self._fits(end)
-            and self.owner[end] < 0
+            and self.mention_of[end] < 0
         ):
             end += 1
         tags = tuple(self.words[t].tag for t in range(first, end))

@@ -18,7 +18,7 @@ _INTRODUCTION = """
 def as_rules(patterns: PatternMiner) -> str:
     schema = patterns.knowledge.schema
     typed: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
-    for (pattern, signature), count in sorted(patterns.sightings.items()):
+    for (pattern, signature), count in sorted(patterns.counts_by_signature.items()):
         if min(signature) >= 0 and pattern in patterns.frequent:
             typed[pattern][signature] = count
     lines = [f"@prefix {prefix}: <{iri}> ." for prefix, iri in STANDARD_PREFIXES.items()]
