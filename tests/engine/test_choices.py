@@ -31,7 +31,7 @@ def test_the_joint_model_equals_enumeration(seed):
     statements = [(*rng.permutation(4)[:2].tolist(), options) for _ in range(5)]
     wanted = [np.zeros(size) for size in sizes]
     for state, picks in product(product(*map(range, sizes)), product(options, repeat=5)):
-        weight = np.prod([variables[row].chances[value] for row, value in enumerate(state)])
+        weight = np.prod([variables[row].probabilities[value] for row, value in enumerate(state)])
         for (a, b, _), (pattern, chance) in zip(statements, picks, strict=True):
             weight *= chance**1.5 * np.exp(0.7 * signatures.score(pattern, state[a], state[b]))
         for row, value in enumerate(state):
