@@ -28,7 +28,8 @@ def from_format_1(members: Members, base: ModelData | None) -> ModelData:
     inherited = [task.split()[1] for task in first.tasks if task.startswith("inherited ")]
     recipe = manifest["recipe"]
     natures = {label: "thing" for label in recipe["classes"] if head_word(label) in _THING_LABELS}
-    config = msgspec.convert(recipe | {"inherited": inherited, "natures": natures}, ModelConfig)
+    recipe |= {"inherited": inherited, "natures": natures}
+    config = msgspec.convert(recipe, ModelConfig, str_keys=True)  # concepts have numbers as keys
     encoder = manifest["rounds"][0].get("encoder")
     parameters = Parameters(
         first.crfs("tokens"),

@@ -111,8 +111,8 @@ def _classes_of_terms(graph: Graph, terms: Terms) -> dict[str, str]:
     classes = terms.classes
     used = {iri for iri, term in classes.items() if term.has_instances or term.corpus_labels}
     used.update(iri for iri, term in classes.items() if term.equivalents or term.disjoint)
-    for term in terms.properties.values():
-        bounds = [*term.domains, *term.ranges, *(local.range for local in term.local_ranges)]
+    for prop in terms.properties.values():
+        bounds = [*prop.domains, *prop.ranges, *(local.range for local in prop.local_ranges)]
         used.update(iri for bound in bounds for iri in bound.classes)
     annotations = [iri for iri in graph.by_predicate if iri.startswith(OBO_IN_OWL)]
     marked = {iri for iri, _, _ in graph.stated(*annotations)}
