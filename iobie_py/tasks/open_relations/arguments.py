@@ -12,12 +12,9 @@ from iobie_py.knowledge import Schema
 from iobie_py.lang import Language
 from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
-from iobie_py.tasks.open_relations.paths import Path
 from iobie_py.tasks.open_relations.patterns import Options
 from iobie_py.tasks.open_relations.phrases import NounPhrases
 from iobie_py.tasks.open_relations.statements import extract_statements, mention_of_tokens
-
-_NEVER_PEOPLE = "group", "location", "time", "event"  # WordNet supersenses
 
 
 class Argument(Struct, array_like=True, frozen=True):
@@ -72,17 +69,8 @@ def resolved_statements(
         if target is None and (span := phrases.at(path.object, path.steps[-1].role == "predicate")):
             target = Argument(span, None)
         if subject and target and subject.entity != target.entity:
-            kind = mentions[a].type if a >= 0 else None
-            if kind and not _may_describe(path, schema.nature(kind) == "person"):
-                continue
             found[tokens.document.item(path.object)].append(OpenStatement(subject, target, options))
     return found
-
-
-def _may_describe(path: Path, person: bool) -> bool:
-    """Whether the predicate noun suits the subject: a town is no daughter, and a man no school."""
-    sense = next((s.note.rpartition(":")[2] for s in path.steps if s.role == "predicate"), "")
-    return sense not in (_NEVER_PEOPLE if person else ("person",)) or path.steps[1].role == "case"
 
 
 def page_subject(document: Document, schema: Schema, language: Language) -> str | None:
