@@ -158,6 +158,7 @@ def test_values_are_in_order_in_any_text(text):
         ("(100–44 BC)", ["-0099", "-0043"]),
         ("(1303–1213 BC)", ["-1302", "-1212"]),
         ("03/04/1980", [None]),
+        ("It runs until at least 2024, with at least 2024 seats.", ["2024"]),
         (
             "It cut 5000 jobs, 1200 cars and more than 1700 at 0930; see the 2004 accounts.",
             ["2004"],

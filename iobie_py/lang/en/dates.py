@@ -139,7 +139,8 @@ def _is_count(text: str, start: int, end: int) -> bool:
     if not "1000" <= number <= "2200":
         return len(text) > 4  # on its own it is whatever the caller says
     if _BEFORE_COUNT.search(before):
-        return not _MODERN_YEAR.fullmatch(number) or number.endswith("0") or "over" not in before
+        recent = "1900" < number < "2100" and number != "2000"  # "since at least 2005"
+        return not recent or bool(_COUNTED.match(text, end))
     modifies = re.search(r"(?:\b(?:[Tt]he|[Ii]ts|[Hh]is|[Hh]er|[Tt]heir)|['’]s) \Z", before)
     unlikely = number.endswith("00") or number < "1900"
     return unlikely and not modifies and bool(_COUNTED.match(text, end))
