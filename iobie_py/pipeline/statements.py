@@ -68,13 +68,13 @@ class _Values:
 
     def qualifier(self, filler: Filler) -> Qualifier:
         document, span = self._document, self._span(filler)
-        if span not in self._entities:
-            entity = Entity(
-                f"q{len(document.entities) + 1}", name=clean_name(document.text[slice(*span)])
-            )
-            document.entities.append(self._entities.setdefault(span, entity))
-        entity = self._entities[span]
-        if filler.type in (TIME, START, END) and filler.confidence is None and entity.value is None:
+        words, entity = clean_name(document.text[slice(*span)]), self._entities.get(span)
+        is_date = filler.type in (TIME, START, END) and filler.confidence is None
+        # Coreference may have joined "2019" to "March 2019", which is another value.
+        if entity is None or (is_date and entity.name != words):
+            entity = self._entities[span] = Entity(f"q{len(document.entities) + 1}", name=words)
+            document.entities.append(entity)
+        if is_date and entity.value is None:
             entity.value, entity.datatype = self._date(filler)
         return Qualifier(filler.type, entity.id, span, filler.confidence)
 

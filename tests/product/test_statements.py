@@ -108,6 +108,11 @@ def test_two_events_stay_two_statements(stated):
     ]
 
 
+def test_a_year_does_not_take_the_month_of_another_date(stated):
+    text = "Calder Works bought Hale Mills in March 2019. In 2019, Orrin Works bought Dale Mills."
+    assert stated(text, "acquired")[0][1] == "Orrin Works acquired Dale Mills (time: 2019)"
+
+
 @pytest.mark.parametrize(
     ("declared", "text", "details"),
     [
