@@ -5,6 +5,7 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from iobie_py import Document, IobieError
 from iobie_py.batching import usable
@@ -22,13 +23,22 @@ def mentions(document):
     return [(clean_name(document.text[m.start : m.end]), m.entity) for m in document.mentions]
 
 
+def relations(document):
+    """With each qualifier's words in place of its offsets, which noise moves."""
+
+    def worded(qualifier):
+        return replace(qualifier, span=clean_name(document.text[slice(*qualifier.span)]))
+
+    return [replace(r, qualifiers=list(map(worded, r.qualifiers))) for r in document.relations]
+
+
 @given(st.lists(st.tuples(st.integers(0, len(STORY)), INVISIBLE), max_size=5))
 def test_noise_changes_nothing(english, insertions):
     text = unicodedata.normalize("NFD", STORY)
     for place, noise in sorted(insertions, reverse=True):
         text = text[:place] + noise + text[place:]
     noisy, clean = english.extract([text.replace(" was", "🙂 was"), STORY])
-    assert (mentions(noisy), noisy.relations) == (mentions(clean), clean.relations)
+    assert (mentions(noisy), relations(noisy)) == (mentions(clean), relations(clean))
     assert noisy.entities == clean.entities
 
 
