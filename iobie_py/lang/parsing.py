@@ -44,6 +44,7 @@ class Parsing:
     """The defaults are those of a language that has no folder."""
 
     pipeline: str | None = None  # the bundled spaCy pipeline, as a path inside the package
+    whole_ending: str | None = None  # a pattern for the end of words that keep their suffix
     chunk_grammar: str = "NP: {<NN.*>+}"  # for NLTK's RegexpParser
     homographs: Homographs | None = None
     # A document's blocks at the same lengths, with title-case headlines in sentence case.

@@ -1,5 +1,6 @@
 """From documents to a token table, through the bundled, an installed or a blank spaCy pipeline."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -97,6 +98,9 @@ def _load(choice: Preprocessor) -> Language:
         nlp.add_pipe("sentencizer")
     if isinstance(nlp.tokenizer, Tokenizer):
         nlp.tokenizer.max_cache_size = _MOST_WORDS
+        if (ending := language_of(choice.language).parsing.whole_ending) and not choice.pipeline:
+            suffixes = nlp.tokenizer.suffix_search.__self__.pattern
+            nlp.tokenizer.suffix_search = re.compile(f"(?:{suffixes})(?<!{ending})").search
     return nlp
 
 

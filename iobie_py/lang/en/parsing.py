@@ -15,6 +15,7 @@ PP: {<IN|TO>}
 
 PARSING = Parsing(
     pipeline="data/en_slim",
+    whole_ending=r"\dm",  # "5m", like "5bn"; a lone "m" misleads the tagger
     chunk_grammar=_CHUNKS,
     homographs=HOMOGRAPHS,
     in_sentence_case=in_sentence_case,
