@@ -75,10 +75,13 @@ def check(
     reader = Reader(format, encoding, coreference or (), text_column)
     documents = list(reader.read(*corpus)) if corpus else None
     raw = [document for document in documents or [] if "mentions" not in document.layers]
-    if documents and raw and (model or lang in (None, "en")):  # triggers need mentions to join
-        found = {d.id: replace(d, layers=[], relations=[]) for d in load(model).extract(raw)}
+    extractor = load(model) if model or lang in (None, "en") else None
+    if documents and raw and extractor:  # triggers need mentions to join
+        found = {d.id: replace(d, layers=[], relations=[]) for d in extractor.extract(raw)}
         documents = [found.get(document.id, document) for document in documents]
-    report = knowledge.check(files, documents, Preprocessor(lang or "en", spacy))
+    report = knowledge.check(
+        files, documents, Preprocessor(lang or "en", spacy), extractor and extractor.knowledge
+    )
     print("\n".join(map(str, report.findings)) or "No problems found.")
     if report.scores:
         console.results.print("", tables.rules_table(report.scores))
@@ -96,12 +99,15 @@ def explain(
     ontology: options.Ontologies = None,
     given: options.Given = None,
     inference: options.Inference = None,
+    weights: Annotated[
+        bool, Option("--weights", help="Also show the model's heaviest features.")
+    ] = False,
     format: options.Format = None,
     encoding: options.Encoding = None,
     text_column: options.TextColumn = None,
     coreference: options.Coreference = None,
 ) -> None:
-    """Show why something was or was not extracted: rules, features and rounds."""
+    """Show why something was or was not extracted, and why your rules did not fire."""
     from iobie_py import explanation
     from iobie_py.explanation.questions import occurrences
     from iobie_py.formats import Reader
@@ -113,7 +119,7 @@ def explain(
     ):
         if all(occurrences(document.text, phrase) for phrase in phrases):
             found = explanation.explain(
-                extractor, document, *phrases, given=given, inference=inference
+                extractor, document, *phrases, given=given, inference=inference, weights=weights
             )
             answer = "\n\n".join(map(str, found)) or "No fact was extracted."
             print(f"# {document.id}\n\n{answer}\n")

@@ -1,9 +1,13 @@
 """Why some words are, or are not, a mention."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from iobie_py.arrays import Flags
 from iobie_py.explanation.trace import Explanation, Trace
+from iobie_py.knowledge.authoring.lint import MOST_NAMED, some_of
+from iobie_py.knowledge.loading.iris import local_name
 from iobie_py.tables.mentions import Mentions, Results
 from iobie_py.tasks.mentions.proposals import BEGIN, OUTSIDE, UNIT
 from iobie_py.templates.registry import Table
@@ -15,6 +19,7 @@ def explain_mention(trace: Trace, start: int, end: int) -> Explanation:
         f"mention {trace.quoted(start, end)}", _verdict(trace, start, end, row)
     )
     explanation.rules = _rules(trace, start, end, row)
+    explanation.unfired = _unfired(trace, start, end, row)
     if row < 0:
         first, stop = trace.tokens.covering(*np.array([[0], [start], [end]]))
         explanation.features["for a mention to start here"] = trace.heaviest(
@@ -88,3 +93,33 @@ def _rules(trace: Trace, start: int, end: int, row: int) -> list[str]:
         for rule in doubted.tolist()
     ]
     return list(dict.fromkeys(fired))
+
+
+def _unfired(trace: Trace, start: int, end: int, row: int) -> list[str]:
+    """Where no rule of the user's speaks of the words, why those of each class do not."""
+    knowledge, votes = trace.model.knowledge, trace.view.spans.votes
+    if any(trace.is_users(knowledge.rules[rule]) for rule in votes.rule[votes.row == row].tolist()):
+        return []
+    before, after = (
+        " ".join(text.lower().split()) for text in (trace.text[:start], trace.text[end:])
+    )
+    hits = knowledge.mention_hits(trace.tokens)
+    hits = hits[(hits.char_start < end) & (start < hits.char_end)]
+    near, absent = [], defaultdict(list)
+    for position, _, rule in knowledge.bound("pattern", "precededBy", "followedBy"):
+        name, cue, own = local_name(rule.term), rule.text.lower(), hits[hits.rule == position]
+        what = f'your rule "{rule.text}" for {name} did not fire'
+        if not trace.is_users(rule):
+            continue
+        if len(own):
+            near.append(f"{what}: it matches {trace.quoted(own.char_start[0], own.char_end[0])}")
+        elif rule.kind != "pattern" and (
+            before.endswith(cue) if rule.kind == "precededBy" else after.startswith(cue)
+        ):
+            near.append(f"{what}: the words beside it are not a name or phrase that it may take")
+        else:
+            absent[name].append(f'"{rule.text}"')
+    return near + [
+        f"your rules for {name} did not fire: none matches or adjoins the words ({some_of(texts)})"
+        for name, texts in list(absent.items())[:MOST_NAMED]
+    ]

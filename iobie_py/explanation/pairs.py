@@ -8,11 +8,13 @@ import numpy as np
 from iobie_py.arrays import Flags, locate
 from iobie_py.document import Mention, Relation
 from iobie_py.explanation.trace import Explanation, Trace
+from iobie_py.explanation.unfired import veto_in_words
 from iobie_py.tables.edges import Edges
 from iobie_py.tables.mentions import Results
 from iobie_py.tables.pairs import EntityPairs, Pairs
 from iobie_py.tasks.mentions.classes import entity_classes
 from iobie_py.tasks.relations.rules import KNOWN_FACT, ballots
+from iobie_py.tasks.relations.vetoes import NO_VETO, vetoes
 from iobie_py.templates.paths import column
 from iobie_py.templates.registry import Table
 
@@ -69,11 +71,10 @@ def explain_facts(couple: Couple) -> Iterator[Explanation]:
     """Each fact from the first to the second that was extracted, ruled on or fairly likely."""
     trace, (one, other) = couple.trace, couple.mentions
     last, output = trace.results[-1], trace.output
-    extracted = {
-        couple.schema.property_ids[r.type]: r
-        for r in sorted(output.relations, key=lambda r: r.confidence or 0)
-        if (r.subject, r.object) == (one.entity, other.entity)
-    }
+    extracted: dict[int, list[Relation]] = {}
+    for r in output.relations + output.claims:
+        if (r.subject, r.object) == (one.entity, other.entity):
+            extracted.setdefault(couple.schema.property_ids[r.type], []).append(r)
     # With no classes, triggers show even where the domain or range turns them away.
     votes = ballots(last.mentions, last.entity, np.full(len(last), -1), last.scored_relations)
     ruled = couple.between(last, votes.edges)
@@ -81,12 +82,12 @@ def explain_facts(couple: Couple) -> Iterator[Explanation]:
     likeliest = scored.label[np.argsort(-scored.confidence)[:1]].tolist()
     for label in dict.fromkeys([*extracted, *votes.edges.label[ruled].tolist(), *likeliest]):
         own = ruled & (votes.edges.label == label)
-        name, relation = couple.schema.properties[label], extracted.get(label)
+        name, statements = couple.schema.properties[label], extracted.get(label, [])
         denied = own.any() and bool(votes.denied[own].all())
         yield Explanation(
             f"fact {couple.words[0]} {name} {couple.words[1]}",
-            _extracted(trace, relation)
-            if relation
+            _extracted(trace, statements)
+            if statements
             else f"not extracted: {_obstacle(couple, label, denied)}",
             trace.by_stage(partial(_in_round, couple, label)),
             [
@@ -96,10 +97,26 @@ def explain_facts(couple: Couple) -> Iterator[Explanation]:
                 for rule in dict.fromkeys(votes.rule[own].tolist())
             ],
             _features(couple, label),
+            statements=list(filter(None, (_details(trace, r) for r in statements))),
         )
 
 
-def _extracted(trace: Trace, relation: Relation) -> str:
+def _details(trace: Trace, relation: Relation) -> str:
+    entities = {entity.id: entity for entity in trace.output.entities}
+    parts = [f"status: {relation.status}"] if relation.status else []
+    for qualifier in relation.qualifiers:
+        entity = entities[qualifier.object]
+        value = " ".join(filter(None, [entity.value or entity.name, entity.unit]))
+        words = f" ({trace.quoted(*qualifier.span)})" if qualifier.span else ""
+        parts.append(f"{qualifier.type}: {value}{words}")
+    return "; ".join(parts)
+
+
+def _extracted(trace: Trace, statements: list[Relation]) -> str:
+    claims = trace.output.claims
+    relation = max(statements, key=lambda r: (r not in claims, r.confidence or 0))
+    if relation in claims:
+        return f"extracted as a claim ({relation.confidence:.2f}), which is not a fact"
     names = {entity.id: entity.name for entity in trace.output.entities}
     premises = [trace.output.relations[row] for row in relation.premises or ()]
     reasons = " and ".join(f"{names[r.subject]} {r.type} {names[r.object]}" for r in premises)
@@ -114,12 +131,15 @@ def _obstacle(couple: Couple, label: int, denied: bool) -> str:
     if not schema.admits_one(label, *classes):
         kinds = " to ".join([*schema.classes, "untyped"][kind] for kind in classes)
         return f"its domain and range do not admit {kinds}"
+    edge = Edges(rows[:1], rows[1:], np.array([label]), np.ones(1))
+    if (veto := vetoes(last.mentions, last.entity, edge)[0]) != NO_VETO:
+        return veto_in_words(couple.trace, veto)
     if abs(rows[0] - rows[1]) - 1 > schema.max_distance[label]:
         return f"more than {schema.max_distance[label]} mentions (iobie:maxDistance) lie between"
     if couple.between(last, last.relations.only(last.relations.label == label)).any():
         return "the property is functional, and another value is more confident"
     if denied or column(Pairs.between(last.mentions, rows[:1], rows[1:]), "denied")[0]:
-        return "the sentence denies it, or only proposes it"
+        return "the sentence denies it, or only supposes it"
     return f"with any votes, its probability is below the threshold {threshold}"
 
 

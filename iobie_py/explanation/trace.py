@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.resources import as_file, files
 
 import numpy as np
 
@@ -11,6 +13,9 @@ from iobie_py.arrays import Bag, Flags
 from iobie_py.crf.lattice import Lattice
 from iobie_py.crf.weights import Crf
 from iobie_py.document import Document
+from iobie_py.knowledge import Rule, read_ontology
+from iobie_py.knowledge.contents import read_contents
+from iobie_py.knowledge.rules.definitions import GENERAL
 from iobie_py.model import Model
 from iobie_py.pipeline.pipeline import Options
 from iobie_py.tables.keys import keys, spelling
@@ -25,19 +30,28 @@ _STEP = re.compile(r" over [\d.]+%")
 
 @dataclass
 class Explanation:
-    """`features` has, under each question, the heaviest features and their weights in log-odds."""
+    """`rules` are those that fired, and `unfired` says why others of the user's did not.
+
+    `statements` has the status and the qualifiers of each statement of a fact that has any.
+    `features` has, under each question, the heaviest features and their weights in log-odds; they
+    are printed only with `weights`.
+    """
 
     subject: str
     verdict: str
     rounds: dict[str, str] = field(default_factory=dict)
     rules: list[str] = field(default_factory=list)
     features: dict[str, list[tuple[str, float]]] = field(default_factory=dict)
+    unfired: list[str] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    weights: bool = False
 
     def __str__(self) -> str:
-        lines = [f"{self.subject}: {self.verdict}"]
+        lines = [*self.unfired, f"{self.subject}: {self.verdict}"]
+        lines += [f"  {statement}" for statement in self.statements]
         lines += [f"  {stage}: {text}" for stage, text in self.rounds.items()]
         lines += [f"  rule: {rule}" for rule in self.rules]
-        for question, features in self.features.items():
+        for question, features in self.features.items() if self.weights else ():
             lines += [f"  {question}:", *(f"    {w:+.2f}  {text}" for text, w in features)]
         return "\n".join(lines)
 
@@ -63,6 +77,17 @@ class Trace:
     def _decode(self, crf: Crf, chains: Chains) -> Lattice:
         self._inputs[crf] = chains.table
         return decode(crf, chains)
+
+    def is_users(self, rule: Rule) -> bool:
+        """Whether it is not among the bundled rules, though it may be in an edited copy of them."""
+        return rule.id not in self._bundled
+
+    @cached_property
+    def _bundled(self) -> set[str]:
+        if all(file.identity != GENERAL for file in self.model.knowledge.files):
+            return set()
+        with as_file(files("iobie_py.ontology") / "general.ttl") as path:
+            return {rule.id for rule in read_contents([read_ontology(path)]).rules}
 
     def by_stage(self, describe: Callable[[Results], str]) -> dict[str, str]:
         return dict(zip(self._stages, map(describe, self.results), strict=True))

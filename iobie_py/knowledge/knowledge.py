@@ -13,6 +13,7 @@ from iobie_py.knowledge.individuals.register import Individuals
 from iobie_py.knowledge.individuals.signatures import Signatures, stated_sightings
 from iobie_py.knowledge.loading.files import OntologyFile
 from iobie_py.knowledge.reasoning import Axioms
+from iobie_py.knowledge.rules.argument_votes import ArgumentVotes
 from iobie_py.knowledge.rules.cues import Cues
 from iobie_py.knowledge.rules.definitions import ANY_PROPERTY, Rule
 from iobie_py.knowledge.rules.hits import Bound, ClassHits, MentionHits, SpanHits
@@ -96,6 +97,7 @@ class Knowledge:
         unqualified = [bound for bound in triggers if not is_qualifier[bound.target]]
         others = self.bound("template", "unless", "followedBy")
         self._triggers = PropertyRules(unqualified + others, self.schema)
+        self._arguments = ArgumentVotes(unqualified + self.bound("template"), self.schema)
         self.negative_facts = NegativeFacts(contents.negative_facts, self.schema)
         self.qualifier_triggers = [bound for bound in triggers if is_qualifier[bound.target]]
         self.value_classes = ValueClasses(self.schema)
@@ -153,7 +155,8 @@ class Knowledge:
 
     def cue_hits(self, tokens: TokenTable, first: Ints, end: Ints) -> ClassHits:
         """Votes on candidate spans. A weighted `never` comes here too, its weight negated."""
-        return self._cues.votes(tokens, first, end)
+        cues = self._cues.votes(tokens, first, end)
+        return cues.joined(self._arguments.votes(tokens, first, end))
 
     def cued_spans(self, tokens: TokenTable) -> SpanHits:
         """The name or noun chunk next to each cue."""

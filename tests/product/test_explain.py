@@ -63,3 +63,68 @@ def test_every_fact_of_the_bundled_model_is_explained(english):
 def test_absent_words_are_named(model):
     with pytest.raises(iobie_py.IobieError, match="no 'Nin'"):
         iobie_py.explain(model, TEXT, "Nin")
+
+
+NAMES = """ex:acme a gen:Organization ; rdfs:label "Acme" . ex:ada a gen:Person ; rdfs:label "Ada" .
+    ex:globex a gen:Organization ; rdfs:label "Globex" . ex:bob a gen:Person ; rdfs:label "Bob" .
+    ex:audits rdfs:domain gen:Person ; rdfs:range gen:Organization ; iobie:trigger "audits" ."""
+DENIAL = """[] a owl:NegativePropertyAssertion ; owl:sourceIndividual ex:ada ;
+    owl:assertionProperty ex:audits ; owl:targetIndividual ex:acme ."""
+TEMPLATE = """ex:client iobie:qualifies ex:audits ; a owl:ObjectProperty ; rdfs:range gen:Person .
+    ex:audits iobie:template "{subject} checked {object} for {client}" ."""
+
+
+@pytest.mark.parametrize(
+    ("text", "turtle", "reason"),
+    [
+        ("Ada has visited Acme.", "", "its words are not in the sentence"),
+        (
+            "Ada audits the accounts near Acme.",
+            "",
+            "no mention is in the object's place, which has",
+        ),
+        ("A clerk of Ada has audited Acme.", "", "no mention is in the subject's place, which has"),
+        ("Ada has audited Bob at Acme.", "", "of class Person, outside the range of audits"),
+        ("Globex has audited Acme for Ada.", "", "of class Organization, outside the domain"),
+        ("Ada has audited Globex near Acme.", "", 'it joins "Ada" and "Globex" instead'),
+        ("Ada has never audited Acme.", "", "the sentence denies it"),
+        ("Ada has rarely audited Acme.", 'ex:audits iobie:unless "rarely" .', 'under "rarely"'),
+        ("Ada has audited Acme.", DENIAL, "the ontology denies this fact"),
+        ("Ada, who met Bob, has audited Acme.", "ex:audits iobie:maxDistance 0 .", "too far apart"),
+        ("Ada has audited Acme.", "ex:audits iobie:weight 0.1 .", "weight of 0.1 is too little"),
+        ("Ada has checked Acme.", TEMPLATE, '"for" does not go with its other words'),
+        ("Ada has checked Acme for Globex.", TEMPLATE, '"Globex", in the place of {client}, is of'),
+    ],
+)
+def test_why_a_rule_did_not_fire_comes_first(english, rules, text, turtle, reason):
+    found = iobie_py.explain(english.with_ontologies(rules(NAMES + turtle)), text, "Ada", "Acme")
+    first = str(found[0]).splitlines()[0]
+    assert first.startswith("your rule") and "for audits did not fire" in first and reason in first
+
+
+def test_only_the_users_rules_that_failed_are_named(english, rules):
+    edited = english.with_ontologies(rules(NAMES + 'ex:Ship iobie:precededBy "aboard" .'))
+    found = iobie_py.explain(
+        edited, "Ada has audited Acme. Bob has audited a shop. Bob owns a cat."
+    )
+    assert found[0].unfired == [
+        'your rule "audits" for audits did not fire at 30: '
+        'no mention is in the object\'s place, which has "shop"'
+    ]
+    assert not iobie_py.explain(edited, "Ada has audited Acme.", "Ada", "Acme")[0].unfired
+    [found] = iobie_py.explain(edited, "Bob went aboard it.", "it")
+    assert found.unfired[0].startswith('your rule "aboard" for Ship did not fire: the words beside')
+
+
+def test_weights_are_printed_on_request(english):
+    [brief], [full] = (iobie_py.explain(english, TEXT, "Hartwig", weights=w) for w in (False, True))
+    assert brief.features == full.features != {}
+    assert all(question in str(full) and question not in str(brief) for question in full.features)
+
+
+def test_claims_status_and_qualifiers_are_shown(english, rules):
+    text = "Ada audited Acme in 2004. Bob plans to audit Globex."
+    found = {e.subject: e for e in iobie_py.explain(english.with_ontologies(rules(NAMES)), text)}
+    fact, claim = (own for subject, own in found.items() if " audits " in subject)
+    assert '  time: 2004 ("2004" at 20)' in str(fact)
+    assert claim.verdict.startswith("extracted as a claim") and "  status: planned" in str(claim)

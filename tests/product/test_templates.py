@@ -1,8 +1,11 @@
 """Templates, vetoes and triggers on whole sentences, with the bundled model."""
 
+import re
+
 import pytest
 
 import iobie_py
+from iobie_py.document import Document
 from iobie_py.knowledge import check
 
 FIRMS = """
@@ -205,3 +208,40 @@ def test_a_negative_assertion_removes_stated_and_inferred_facts(stated):
         "Acme parentOrganization Initech",
         "Acme foundingDate 1990",
     }
+
+
+def test_a_verb_settles_the_class_of_an_unknown_name(english, rules):
+    file = rules(
+        """ex:took rdfs:domain gen:Organization ; rdfs:range gen:Organization ;
+            iobie:trigger "bought" ."""
+    )
+    knowledge = english.with_ontologies(file).knowledge
+    tokens = english.pipeline.preprocessor(
+        [Document(text="Tarvex bought Olmund and sold Greenland.")]
+    )
+    votes = knowledge.cue_hits(tokens, tokens.index, tokens.index + 1)
+    assert [tokens.text(row, row + 1) for row in votes.row] == ["Tarvex", "Olmund"]
+    assert {knowledge.schema.classes[own] for own in votes.classes} == {"Organization"}
+
+
+def test_check_names_the_terms_that_nothing_can_produce(iobie, rules):
+    file = rules(
+        """ex:Ship a owl:Class . ex:Ferry rdfs:subClassOf ex:Ship ; iobie:precededBy "aboard" .
+        ex:Firm owl:equivalentClass gen:Organization . ex:Cargo a owl:Class .
+        ex:docks iobie:template "{subject} chartered {object} for {price}" .
+        ex:docks owl:inverseOf ex:hosts .
+        ex:carries iobie:trigger "carries" ; rdfs:range ex:Cargo .
+        ex:tonnage a owl:DatatypeProperty ."""
+    )
+    said = iobie("ontology", "check", file).stdout
+    assert re.findall(r"rules.ttl:(\d+): warning: nothing can produce the \w+ (\w+)", said) == [
+        ("8", "Cargo"),
+        ("12", "tonnage"),
+    ]
+    assert '"carries" states carries can never fire' in said and said.count("warning") == 3
+
+
+def test_check_is_brief_on_a_large_ontology(english, shared):
+    report = check([shared / "ontologies/schemaorg-current-https.ttl"], model=english.knowledge)
+    classes, properties = (f.problem for f in report.findings if "can produce" in f.problem)
+    assert re.search(r"\d{3} classes: .* more$", classes) and len(classes + properties) < 300

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from iobie_py.document import Document
 from iobie_py.errors import OntologyError
+from iobie_py.knowledge.authoring.coverage import unproducible
 from iobie_py.knowledge.authoring.derive import corpus_labels
 from iobie_py.knowledge.authoring.lint import lint
 from iobie_py.knowledge.authoring.trial import Gold, RuleScore, is_annotated, score_rules
 from iobie_py.knowledge.knowledge import Knowledge
-from iobie_py.knowledge.loading.files import OntologyFile, read_ontology
+from iobie_py.knowledge.loading.files import OntologyFile, combine, read_ontology
 from iobie_py.knowledge.loading.findings import Finding
 from iobie_py.preprocess.parsing import Preprocessor
 
@@ -31,8 +32,13 @@ def check(
     files: Iterable[OntologyFile | str | PathLike[str]],
     documents: Sequence[Document] | None = None,
     preprocessor: Preprocessor | None = None,
+    model: Knowledge | None = None,
 ) -> Report:
-    """Find everything that is amiss, rather than stop at the first fault."""
+    """Find everything that is amiss, rather than stop at the first fault.
+
+    An annotated corpus, or else the `model` that the files will join, says which terms are found
+    without any rule.
+    """
     findings, readable = [], []
     for file in files:
         try:
@@ -40,10 +46,16 @@ def check(
         except OntologyError as error:
             findings.append(Finding.of(error))
     knowledge = Knowledge(readable, *corpus_labels(documents or []), strict=False)
-    findings += [*knowledge.findings, *lint(knowledge)]
+    warnings = list(lint(knowledge))
     wanted = {
         label for side in corpus_labels(filter(is_annotated, documents or [])) for label in side
     }
+    if model and not wanted:
+        knowledge = _joined(model, readable)
+    own = {position for position, file in enumerate(knowledge.files) if file in readable}
+    findings += [*knowledge.findings, *warnings]
+    if wanted or model:
+        findings += unproducible(knowledge, own)
     if unmapped := [label for label in knowledge.schema.unmapped if label in wanted]:
         problem = f"no term stands for these corpus labels: {', '.join(unmapped)}"
         fix = f'add `iobie:corpusLabel "{unmapped[0]}"` to the term that it means, and so on'
@@ -53,6 +65,18 @@ def check(
         try:
             tokens = (preprocessor or Preprocessor())(documents)
             scores = score_rules(knowledge, Gold(documents, tokens))
+            scores = [score for score in scores if score.rule.source in own]
         except OntologyError as error:
             findings.append(Finding.of(error))
     return Report(sorted(findings, key=lambda finding: finding.severity), scores)
+
+
+def _joined(model: Knowledge, files: list[OntologyFile]) -> Knowledge:
+    schema = model.schema
+    return Knowledge(
+        combine(model.files, files),
+        schema.classes[: model.trained_classes],
+        schema.properties[: model.trained_properties],
+        [schema.properties[label] for label in model.trained_qualifiers],
+        strict=False,
+    )

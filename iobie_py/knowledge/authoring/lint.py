@@ -1,6 +1,6 @@
 """Contradictions in an ontology, and rules that can never fire."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from iobie_py.knowledge.rules.definitions import Rule, compile_pattern
 from iobie_py.knowledge.rules.phrases import normalise
 from iobie_py.knowledge.schema.schema import DOMAIN, RANGE
 
-_MOST_NAMED = 5
+MOST_NAMED = 5
 _PROBE_SECONDS = 0.2
 _PROBE_LENGTH = 60
 
@@ -28,6 +28,16 @@ def lint(knowledge: Knowledge) -> Iterator[Finding]:
     yield from linter.idle_rules()
 
 
+def warning_of_rule(knowledge: Knowledge, rule: Rule, fault: str, fix: str) -> Finding:
+    where = place(knowledge.files[rule.source], local_name(rule.term), rule.text)
+    return Finding("warning", f"the rule that {rule.description} {fault}", fix, *where)
+
+
+def some_of(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + f" and {more} more" * (more > 0)
+
+
 class _Linter:
     def __init__(self, knowledge: Knowledge) -> None:
         self.knowledge = knowledge
@@ -38,10 +48,6 @@ class _Linter:
         """A warning at the first place where the term is named, the user's files first."""
         places = (place(file, local_name(iri)) for file in reversed(self.knowledge.files))
         return Finding("warning", problem, fix, *next((p for p in places if p[1]), (None, None)))
-
-    def warn_of_rule(self, rule: Rule, fault: str, fix: str) -> Finding:
-        where = place(self.knowledge.files[rule.source], local_name(rule.term), rule.text)
-        return Finding("warning", f"the rule that {rule.description} {fault}", fix, *where)
 
     def imports(self) -> Iterator[Finding]:
         for iri in self.schema.unresolved_imports:
@@ -91,9 +97,8 @@ class _Linter:
     def individuals(self) -> Iterator[Finding]:
         register, schema = self.register, self.schema
         if register.untyped:
-            names = ", ".join(map(local_name, register.untyped[:_MOST_NAMED]))
-            more = len(register.untyped) - _MOST_NAMED
-            problem = f"the names of {names}{f' and {more} more' * (more > 0)} are never looked for"
+            names = some_of(list(map(local_name, register.untyped)))
+            problem = f"the names of {names} are never looked for"
             yield self.warn(register.untyped[0], problem, "give each a class, as in `a :Person`")
         for kind, iris in enumerate(register.kinds):
             ids = np.array(schema.class_terms.ids(iris))
@@ -109,14 +114,14 @@ class _Linter:
             position = schema.property_terms.id_of_iri[iri]
             pairs = np.unique(np.reshape(ends, (-1, 2)), axis=0)
             wrong = ~schema.admits(np.array(position), *individuals.classes[pairs].T)
-            for subject, target in pairs[wrong][:_MOST_NAMED]:
+            for subject, target in pairs[wrong][:MOST_NAMED]:
                 words = map(local_name, (individuals.iris[subject], iri, individuals.iris[target]))
                 problem = f"the fact `{' '.join(words)}` violates the property's domain or range"
                 fix = "correct the fact, or widen the domain or range"
                 yield self.warn(individuals.iris[subject], problem, fix)
             owners, counts = np.unique(pairs[:, 0], return_counts=True)
             for owner in owners[counts > 1][
-                : _MOST_NAMED * schema.has_trait(position, "Functional")
+                : MOST_NAMED * schema.has_trait(position, "Functional")
             ]:
                 name = local_name(individuals.iris[owner])
                 problem = f"{name} has several values of the functional property {local_name(iri)}"
@@ -131,7 +136,7 @@ class _Linter:
                 same = normalise(name.text) == normalise(never.text)
                 if same and individuals.classes[self.register.owner[row]] in below:
                     fault = f"is overruled, because {never.description}"
-                    yield self.warn_of_rule(name, fault, "remove one of the two")
+                    yield warning_of_rule(self.knowledge, name, fault, "remove one of the two")
 
     def patterns(self) -> Iterator[Finding]:
         for _, _, rule in self.knowledge.bound("pattern"):
@@ -141,25 +146,16 @@ class _Linter:
                     pattern.search(character * _PROBE_LENGTH + "\0", timeout=_PROBE_SECONDS)
             except TimeoutError:
                 fix = "avoid alternatives or repetitions that overlap inside a repetition"
-                yield self.warn_of_rule(rule, "can run away", fix)
+                yield warning_of_rule(self.knowledge, rule, "can run away", fix)
             if rule.text.startswith("^") or (rule.text.endswith("$") and rule.text[-2:] != r"\$"):
                 fault = "is anchored to an end of the whole document"
-                yield self.warn_of_rule(rule, fault, "remove ^ and $, or start with (?m) for lines")
+                yield warning_of_rule(
+                    self.knowledge, rule, fault, "remove ^ and $, or start with (?m) for lines"
+                )
 
     def idle_rules(self) -> Iterator[Finding]:
-        schema, ids = self.schema, np.arange(len(self.schema.classes))
         for rule in self.knowledge.rules.stated:
             if rule.weight == 0:
-                yield self.warn_of_rule(rule, "has no effect", "give it a weight other than 0")
-        if not schema.class_terms.label_count:
-            return  # without a corpus, there is no telling which classes a model will find
-        sources = [*range(schema.class_terms.label_count), schema.literal_class]
-        sources += [
-            bound.target for bound in self.knowledge.bound("pattern", "precededBy", "followedBy")
-        ]
-        found = ids[np.isin(ids, sources) | np.isin(ids, self.knowledge.individuals.classes)]
-        for _, target, rule in self.knowledge.bound("trigger"):
-            if not schema.admits(np.array(target), found[:, None], found).any():
-                fault = "can never fire: nothing finds mentions that fit its domain and range"
-                fix = "give their classes an iobie:corpusLabel, individuals or an iobie:pattern"
-                yield self.warn_of_rule(rule, fault, fix)
+                yield warning_of_rule(
+                    self.knowledge, rule, "has no effect", "give it a weight other than 0"
+                )

@@ -126,6 +126,8 @@ class _Trial:
         knowledge, cued = self.knowledge, self.cued
         nevers = {bound.position: bound.target for bound in knowledge.bound("never")}
         votes = knowledge.cue_hits(self.tokens, self.first, self.end)
+        worded = [bound.position for bound in knowledge.bound("trigger", "template")]
+        votes = votes[~np.isin(votes.rule, worded)]  # these are scored by their facts
         bans = knowledge.never_hits(self.tokens, self.first, self.end)
         for hits in (votes, bans):
             # A ban has a row for each subclass too, but is one hit.

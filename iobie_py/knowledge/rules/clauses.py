@@ -40,8 +40,10 @@ class Clauses:
         tree = self.tree
         found = [self._antecedent(token, predicate) for token in self.marked(predicate, marker)]
         for token in tree.children(predicate, "obl"):
-            # The parser hangs "in 2001" on the amount in "bought it for $5m in 2001".
-            if marker in self.grammar.temporal and self.is_amount(token):
+            # The parser hangs the last phrase on the one before it in "bought for $5m in 2001",
+            # and in "sold to Acme by Globex".
+            agent = marker == self.grammar.agentive and self.words[token].pos == "PROPN"
+            if agent or (marker in self.grammar.temporal and self.is_amount(token)):
                 found += self.marked(token, marker)
         if marker == self.grammar.genitive and not self.is_verb(predicate):
             found += tree.children(predicate, "poss", "compound")

@@ -17,6 +17,7 @@ from iobie_py.knowledge.rules.template_syntax import TemplateError, readings, sl
 from iobie_py.knowledge.schema.terms import CLASS_RULES, WORDED_RULES, Terms, reachable
 
 ANY_PROPERTY = OWL + "topObjectProperty"
+GENERAL = "urn:iobie:general:"  # the bundled ontology, and the namespace of its terms
 _DESCRIPTIONS = {
     "name": '"{text}" is a name of {term}',
     "pattern": "a match of /{text}/ is of class {term}",

@@ -38,7 +38,7 @@ class FrameFiller:
         if rows := self._fill(frame.before, occurrence.before, occurrence.predicate, taken):
             return [filling | {frame.before: rows} for filling in found]
         # "Globex was sold to Acme" fits "{seller} sold {object} to {subject}".
-        return found if frame.before.is_qualifier and occurrence.agentless else []
+        return found if frame.before.is_qualifier and occurrence.before.is_absent else []
 
     def _from(
         self, match: Match, role: Role, slot: Slot, further: Sequence[Phrase], taken: list[int]

@@ -47,6 +47,10 @@ class Hits:
         typed = zip(columns, fields(cls), strict=True)
         return cls(*(np.array(column, _DTYPES[field.type]) for column, field in typed))
 
+    def joined(self, other: Self) -> Self:
+        names = [field.name for field in fields(self)]
+        return type(self)(*(np.append(getattr(self, n), getattr(other, n)) for n in names))
+
     def __len__(self) -> int:
         return len(getattr(self, fields(self)[0].name))
 

@@ -43,10 +43,11 @@ class Trigger:
 def forms_of(text: str, language: Language) -> tuple[Form, ...]:
     """Each word but for articles, with its possible lemmas."""
     words: list[str] = WORD.findall(fold(text))
-    lemma = language.lexicon.lemma
+    lexicon = language.lexicon
     return tuple(
-        Form(word, frozenset({word, *(lemma(word, tag) for tag in _INFLECTED_TAGS)}))
+        Form(word, frozenset({word, *(lexicon.lemma(word, tag) for tag in tags)}))
         for word in [word for word in words if word not in language.grammar.articles] or words
+        for tags in [() if word in lexicon.clitics else _INFLECTED_TAGS]  # "'s" is not "is"
     )
 
 

@@ -32,6 +32,11 @@ class Slot(NamedTuple):
     step: int
     partners: Sequence[int] = ()
 
+    @property
+    def is_absent(self) -> bool:
+        """Whether the sentence has no such place, as a passive may have none for the agent."""
+        return not (self.step or any(self.parsed))
+
 
 class Occurrence(NamedTuple):
     """A trigger's tokens, and the places of what it is written after and before."""
@@ -40,7 +45,6 @@ class Occurrence(NamedTuple):
     predicate: int
     before: Slot
     after: Slot
-    agentless: bool = False  # a passive or a noun leaves out what would come before
 
 
 @lru_cache(maxsize=1 << 16)
@@ -111,8 +115,9 @@ class TriggerFinder:
         else:
             places = self._with_marker(trigger, top, members, markers, left, right)
         before, after = places[::-1] if trigger.swapped else places
-        agentless = not (before.step or any(before.parsed))
-        return Occurrence(members, predicate, before, after, agentless)
+        if trigger.marker and after.is_absent:
+            return None
+        return Occurrence(members, predicate, before, after)
 
     def _left_edge(self, token: int) -> int:
         return token - 2 if self._has_joint_prefix(token) else token

@@ -195,7 +195,7 @@ class Triggers:
         )
 
     def _values_in(self, slot: Slot, predicate: int, datatypes: list[str]) -> list[tuple[int, int]]:
-        if not (slot.step or any(slot.parsed)):
+        if slot.is_absent:
             return []
         spans = sorted(set(_values_near(self.finder, slot, predicate, datatypes)))
         if not spans:

@@ -22,7 +22,7 @@ def vetoed_pairs(match: Match, arguments: Arguments) -> Iterator[tuple[int, int]
     Words that only modify ("acting", "a stake in") take the arguments of what they modify. For an
     argument that the parse does not give, the nearest mention on that side stands in.
     """
-    members, predicate, before, after, _ = match.occurrence
+    members, predicate, before, after = match.occurrence
     tree, clauses = arguments.tree, arguments.clauses
     role, head = tree.role_of(predicate), tree.head_of(predicate)
     is_object = role == "obj" and not arguments.phrases.name_of(predicate)
