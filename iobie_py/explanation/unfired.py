@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -127,34 +128,37 @@ class Diagnosis:
                 return 100, self._obstacle(hits[np.array(asked)])
             ends = self._quoted(hits.subject[0]), self._quoted(hits.object[0])
             return 0, f"it joins {ends[0]} and {ends[1]} instead"
-        places = [(frame.after, [occurrence.after])]
-        if frame.before and not (frame.before.is_qualifier and occurrence.before.is_absent):
-            places.insert(0, (frame.before, [occurrence.before]))
-        edge = occurrence.after.edge
-        for progress, (role, slots) in enumerate(places, start=1):
-            rows, fault = self._filled(role, slots, occurrence.predicate)
+        predicate, before = occurrence.predicate, frame.before
+        taken, fault = self._filled(frame.after, [occurrence.after], predicate, [])
+        if not taken:
+            return 1, fault
+        if before and not (before.is_qualifier and occurrence.before.is_absent):
+            rows, fault = self._filled(before, [occurrence.before], predicate, taken)
             if not rows:
-                return progress, fault
-            edge = self._arguments.end[rows[-1]]
+                return 2, fault
+        edge = self._arguments.end[taken[-1]]
         for progress, (forms, further) in enumerate(frame.further, start=3):
             if not (slots := list(self._filler.places(occurrence, forms, edge))):
                 words = " ".join(form.spelling for form in forms)
                 return progress, f'"{words}" does not go with its other words'
             if further:
-                rows, fault = self._filled(further, slots, occurrence.predicate)
+                rows, fault = self._filled(further, slots, predicate, taken)
                 if not rows:
                     return progress, fault
                 edge = self._arguments.end[rows[-1]]
         return 1, "one mention stands in two of its places"
 
-    def _filled(self, role: Role, slots: list[Slot], predicate: int) -> tuple[list[int], str]:
-        """The mentions in a place, or else why it has none."""
+    def _filled(
+        self, role: Role, slots: list[Slot], predicate: int, taken: list[int]
+    ) -> tuple[list[int], str]:
+        """The mentions in a place that are not yet `taken`, or else why it has none."""
         arguments, schema = self._arguments, self._schema
         for slot in slots:
-            if rows := arguments.fill(slot, predicate, lambda row: self._filler.fits(role, row)):
+            if rows := self._filler.fill(role, slot, predicate, taken):
                 return rows, ""
         place = f"the place of {{{role.name}}}" if role.is_qualifier else f"the {role.name}'s place"
-        for row in (r for slot in slots for r in arguments.fill(slot, predicate, lambda _: True)):
+        found = (arguments.fill(slot, predicate, lambda row: row not in taken) for slot in slots)
+        for row in chain.from_iterable(found):
             side, word = (DOMAIN, "domain") if role.name == SUBJECT else (RANGE, "range")
             bounds = schema.restrictions(role.property, side)
             allowed = (iri for bound in bounds for iri in (*bound.classes, *bound.datatypes))
@@ -163,6 +167,7 @@ class Diagnosis:
             outside = f"outside the {word} of {schema.properties[role.property]} ({names})"
             return [], f"{self._quoted(row)}, in {place}, is of class {kind}, {outside}"
         nouns = (token for slot in slots for tokens in slot.parsed for token in tokens)
+        nouns = (token for token in nouns if not arguments.covering(token))
         words = next((f', which has "{self._tokens.text(t, t + 1)}"' for t in nouns), "")
         return [], f"no mention is in {place}{words}"
 

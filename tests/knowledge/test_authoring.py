@@ -94,7 +94,8 @@ def test_rules_are_scored_against_a_corpus(turtle):
         ("never", "Ada"): (2, 1, 1),
         ("name", "Ada"): (2, 1, 1),
     }
-    (finding,) = report.findings
+    finding, unfound = report.findings
+    assert "nothing can produce the class Bird" in unfound.problem
     assert "flew to" in finding.problem and "can never fire" in finding.problem
 
 

@@ -83,8 +83,8 @@ TEMPLATE = """ex:client iobie:qualifies ex:audits ; a owl:ObjectProperty ; rdfs:
             "",
             "no mention is in the object's place, which has",
         ),
-        ("A clerk of Ada has audited Acme.", "", "no mention is in the subject's place, which has"),
-        ("Ada has audited Bob at Acme.", "", "of class Person, outside the range of audits"),
+        ("The clerk of Ada audits Acme.", "", "no mention is in the subject's place, which has"),
+        ("Ada audits Bob, who runs Acme.", "", "of class Person, outside the range of audits"),
         ("Globex has audited Acme for Ada.", "", "of class Organization, outside the domain"),
         ("Ada has audited Globex near Acme.", "", 'it joins "Ada" and "Globex" instead'),
         ("Ada has never audited Acme.", "", "the sentence denies it"),
@@ -123,8 +123,9 @@ def test_weights_are_printed_on_request(english):
 
 
 def test_claims_status_and_qualifiers_are_shown(english, rules):
-    text = "Ada audited Acme in 2004. Bob plans to audit Globex."
-    found = {e.subject: e for e in iobie_py.explain(english.with_ontologies(rules(NAMES)), text)}
+    text = "Ada advised Acme in 2004. Bob plans to audit Globex."
+    edited = english.with_ontologies(rules(NAMES + 'ex:audits iobie:trigger "advises" .'))
+    found = {e.subject: e for e in iobie_py.explain(edited, text)}
     fact, claim = (own for subject, own in found.items() if " audits " in subject)
     assert '  time: 2004 ("2004" at 20)' in str(fact)
     assert claim.verdict.startswith("extracted as a claim") and "  status: planned" in str(claim)

@@ -200,7 +200,8 @@ class Arguments:
             return attribute or word.pos in ("ADV", "ADJ") or word.lower in grammar.approximations
         relative = word.lower in grammar.relative_pronouns
         relative |= word.lower == "," and not any(slot.parsed)
-        return relative or word.pos in ("ADV", "AUX") or word.lemma in grammar.negations
+        auxiliary = word.pos == "AUX" or word.lower in grammar.have
+        return relative or auxiliary or word.pos == "ADV" or word.lemma in grammar.negations
 
     def _is_modifier(self, row: int, slot: Slot, predicate: int) -> bool:
         """Whether the mention only qualifies the argument: "Ada's sister", "a rival of Acme"."""

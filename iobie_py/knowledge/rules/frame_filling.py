@@ -22,11 +22,11 @@ class FrameFiller:
     def __init__(
         self, finder: TriggerFinder, arguments: Arguments, fits: Callable[[Role, int], bool]
     ) -> None:
-        self._finder, self._arguments, self.fits = finder, arguments, fits
+        self._finder, self._arguments, self._fits = finder, arguments, fits
 
-    def _fill(self, role: Role, slot: Slot, predicate: int, taken: list[int]) -> list[int]:
+    def fill(self, role: Role, slot: Slot, predicate: int, taken: list[int]) -> list[int]:
         return self._arguments.fill(
-            slot, predicate, lambda row: row not in taken and self.fits(role, row)
+            slot, predicate, lambda row: row not in taken and self._fits(role, row)
         )
 
     def fillings(self, match: Match) -> list[Filling]:
@@ -35,7 +35,7 @@ class FrameFiller:
         if not found or frame.before is None:
             return found
         taken = [row for filling in found for rows in filling.values() for row in rows]
-        if rows := self._fill(frame.before, occurrence.before, occurrence.predicate, taken):
+        if rows := self.fill(frame.before, occurrence.before, occurrence.predicate, taken):
             return [filling | {frame.before: rows} for filling in found]
         # "Globex was sold to Acme" fits "{seller} sold {object} to {subject}".
         return found if frame.before.is_qualifier and occurrence.before.is_absent else []
@@ -45,10 +45,10 @@ class FrameFiller:
     ) -> Iterator[Filling]:
         """Fill one place and then those of the phrases after it, with mentions not yet `taken`."""
         arguments, predicate = self._arguments, match.occurrence.predicate
-        rows = self._fill(role, slot, predicate, taken)
+        rows = self.fill(role, slot, predicate, taken)
         if further and slot.step > 0:
             # In "a {stake} stake in", the slot is only a modifier, and word order alone finds it.
-            row = arguments.beside(slot, predicate, partial(self.fits, role))
+            row = arguments.beside(slot, predicate, partial(self._fits, role))
             if row is not None and row not in rows + taken:
                 rest = self._continued(match, further, arguments.end[row], [*taken, row], False)
                 yield from (filling | {role: [row]} for filling in rest)
