@@ -85,7 +85,7 @@ TEMPLATE = """ex:client iobie:qualifies ex:audits ; a owl:ObjectProperty ; rdfs:
         ),
         ("The clerk of Ada audits Acme.", "", "no mention is in the subject's place, which has"),
         ("Ada audits Bob, who runs Acme.", "", "of class Person, outside the range of audits"),
-        ("Globex has audited Acme for Ada.", "", "of class Organization, outside the domain"),
+        ("Ada says that Globex audits Acme.", "", "of class Organization, outside the domain"),
         ("Ada has audited Globex near Acme.", "", 'it joins "Ada" and "Globex" instead'),
         ("Ada has never audited Acme.", "", "the sentence denies it"),
         ("Ada has rarely audited Acme.", 'ex:audits iobie:unless "rarely" .', 'under "rarely"'),

@@ -19,6 +19,9 @@ class Clauses:
         if own := tree.children(predicate, "nsubj"):
             return [self._antecedent(token, predicate) for token in own]
         head, role = tree.head_of(predicate), tree.role_of(predicate)
+        if role == "amod" and predicate and self.words[predicate - 1].lower in self.grammar.have:
+            # "Has audited Acme" is a perfect.
+            return tree.children(predicate - 1, "nsubj") or [head]
         if role in ("relcl", "acl", "amod"):
             return [head]
         if role == "xcomp":
