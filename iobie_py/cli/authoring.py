@@ -80,7 +80,10 @@ def check(
         found = {d.id: replace(d, layers=[], relations=[]) for d in extractor.extract(raw)}
         documents = [found.get(document.id, document) for document in documents]
     report = knowledge.check(
-        files, documents, Preprocessor(lang or "en", spacy), extractor and extractor.knowledge
+        files,
+        documents,
+        Preprocessor(lang or "en", spacy),
+        extractor.knowledge if extractor else None,
     )
     print("\n".join(map(str, report.findings)) or "No problems found.")
     if report.scores:

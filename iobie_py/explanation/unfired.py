@@ -160,11 +160,11 @@ class Diagnosis:
         found = (arguments.fill(slot, predicate, lambda row: row not in taken) for slot in slots)
         for row in chain.from_iterable(found):
             side, word = (DOMAIN, "domain") if role.name == SUBJECT else (RANGE, "range")
-            bounds = schema.restrictions(role.property, side)
+            bounds = schema.restrictions(role.label, side)
             allowed = (iri for bound in bounds for iri in (*bound.classes, *bound.datatypes))
             names = some_of(list(dict.fromkeys(map(local_name, allowed))))
             kind = [*schema.classes, "unknown"][self._classes[row]]
-            outside = f"outside the {word} of {schema.properties[role.property]} ({names})"
+            outside = f"outside the {word} of {schema.properties[role.label]} ({names})"
             return [], f"{self._quoted(row)}, in {place}, is of class {kind}, {outside}"
         nouns = (token for slot in slots for tokens in slot.parsed for token in tokens)
         nouns = (token for token in nouns if not arguments.covering(token))

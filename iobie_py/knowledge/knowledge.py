@@ -171,7 +171,9 @@ class Knowledge:
 
     def relates(self, classes: Ints) -> bool:
         """Whether a trigger may take mentions of these classes as things, not as literals."""
+        ids = self.schema.property_terms.id_of_iri
         targets = [b.target for b in self._triggers.worded if not self.schema.datatypes[b.target]]
+        targets += [ids[iri] for bound in self._triggers.worded for _, iri in bound.rule.slots]
         properties, unknown = np.array(targets, np.int64)[:, None], np.array(-1)
         admits = self.schema.admits
         return bool(

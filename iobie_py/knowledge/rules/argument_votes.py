@@ -45,8 +45,8 @@ class ArgumentVotes:
                 if class_id >= 0 and len(rules) == 1
             ]
         )
-        span, token = ranges(first, end)
-        members, found = join(token, agreed.row)
+        span, inside = ranges(first, end)
+        members, found = join(inside, agreed.row)
         return ClassHits(
             span[members], agreed.classes[found], agreed.rule[found], agreed.weight[found]
         )
@@ -54,7 +54,7 @@ class ArgumentVotes:
     def _only_class(self, role: Role) -> int:
         """The trained class that the role requires, or -1."""
         schema = self._rules.schema
-        bounds = schema.restrictions(role.property, DOMAIN if role.name == SUBJECT else RANGE)
+        bounds = schema.restrictions(role.label, DOMAIN if role.name == SUBJECT else RANGE)
         classes = set(schema.class_terms.ids(iri for bound in bounds for iri in bound.classes))
         trained = max(classes, default=-1) < schema.class_terms.label_count
         return classes.pop() if trained and len(classes) == 1 else -1

@@ -17,7 +17,7 @@ class Role(NamedTuple):
     """What fills a place: the subject or the object of a property, or a qualifier's value."""
 
     name: str
-    property: int
+    label: int  # the property
 
     @property
     def is_qualifier(self) -> bool:
@@ -79,6 +79,6 @@ def _frames(bound: Bound, schema: Schema, language: Language) -> Iterator[Frame]
         (words, slot), *rest = reading[before is not None :]
         after = roles[str(slot)]
         further = [Phrase(forms_of(text, language), roles.get(name or "")) for text, name in rest]
-        datatypes = map(local_name, schema.datatypes[after.property] * (after.name != SUBJECT))
+        datatypes = map(local_name, schema.datatypes[after.label] * (after.name != SUBJECT))
         dated = not {*DATE_TYPES, *DATE_TIME_TYPES}.isdisjoint(datatypes)
         yield Frame(bound, trigger_of(words, language), before, after, tuple(further), dated)

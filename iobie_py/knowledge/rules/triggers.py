@@ -123,7 +123,7 @@ class Triggers:
                         own = bool(doubtful[predicate] or excluded[a] or excluded[b]), predicate
                         found[a, b, bound] = min(found.get((a, b, bound), own), own)
                         slots |= {
-                            (a, b, bound.target, role.property, row)
+                            (a, b, bound.target, role.label, row)
                             for role, rows in filling.items()
                             for row in rows
                             if role.is_qualifier and row not in (a, b)
@@ -149,7 +149,7 @@ class Triggers:
         schema, admits, tokens = self._schema, self.rules.admits, self._tokens
 
         def fits(role: Role, row: int) -> bool:
-            label, kind = role.property, arguments.classes[row]
+            label, kind = role.label, arguments.classes[row]
             if role.name == SUBJECT:
                 return admits(label, kind, -1)
             if not admits(label, -1, kind):
