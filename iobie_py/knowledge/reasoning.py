@@ -182,7 +182,11 @@ class _Completion:
     def _identity(self, name: str) -> object:
         """Equal values, and entities linked to one individual, do not compete."""
         entity = self._entity(name)
-        return (entity.link or name) if entity.value is None else (entity.value, entity.datatype)
+        return (
+            (entity.link or name)
+            if entity.value is None
+            else (entity.value, entity.datatype, entity.unit)
+        )
 
     def _occupy(self, fact: Triple, period: Period) -> bool:
         """Take the places that functional properties have for the fact, unless another value has

@@ -94,6 +94,12 @@ class _Valuation:
         if fits and (typed := as_literal(found[0], datatype)):
             self._set(entity, typed)
 
+    def _give_amount(self, qualifier: Qualifier) -> None:
+        position = self.schema.property_ids.get(qualifier.type)
+        for kind in () if position is None else self.classes.amounts_in_range(position):
+            if (entity := self.entities.get(qualifier.object)) and entity.value is None:
+                self._give_own_value(entity, kind)
+
     def _set(self, entity: Entity, typed: Typed) -> None:
         value, datatype, unit, _ = typed
         self.entities[entity.id] = replace(entity, value=value, datatype=datatype, unit=unit)
@@ -107,6 +113,8 @@ class _Valuation:
             if rows and target != fact.object:  # the words become a mention of the new entity too
                 self.mentions.append(replace(self.mentions[rows[1]], entity=target))
                 rows = rows[0], len(self.mentions) - 1
+            for qualifier in fact.qualifiers:
+                self._give_amount(qualifier)
             qualifiers = [
                 replace(qualifier, object=value)
                 for qualifier in fact.qualifiers

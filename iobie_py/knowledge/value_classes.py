@@ -53,6 +53,11 @@ class ValueClasses:
         general = [position for iri, position in known.items() if iri.startswith(_GENERAL)]
         self.replaceable[[*general, schema.literal_class, -1]] = True
 
+    def amounts_in_range(self, position: int) -> list[Kind]:
+        """The kinds of amount that a property takes, whatever class a rule gave their words."""
+        admitted = (k for k, own in self.ids.items() if self.schema.admits_one(position, -1, own))
+        return [kind for kind in admitted if kind != "date"]
+
     def hits(self, tokens: TokenTable, documents: Sequence[Document]) -> ValueHits:
         """Relative dates count in those of the documents that have a date. An amount comes
         before a date that it overlaps."""

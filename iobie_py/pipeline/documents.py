@@ -77,7 +77,10 @@ def to_documents(
             for entity in output.entities:
                 entity.link = links.get(entity.id) or entity.link
     add_statements(outputs, results, statements, offsets)
-    outputs = [_surer_than(knowledge.complete(output), min_confidence) for output in outputs]
+    outputs = [
+        _surer_than(knowledge.complete(output, config.language), min_confidence)
+        for output in outputs
+    ]
     if mentions.inherited.any():
         outputs = list(map(_without_anaphors, outputs, np.split(mentions.inherited, offsets[1:-1])))
     return list(map(with_pages, outputs))

@@ -10,7 +10,7 @@ import numpy as np
 from iobie_py.arrays import Ints
 from iobie_py.cleaning import clean_name
 from iobie_py.document import Document, Entity, Qualifier, Relation, Status
-from iobie_py.knowledge.literals import document_date, typed_value
+from iobie_py.knowledge.literals import document_date, read_literal
 from iobie_py.knowledge.periods import END, START, TIME
 from iobie_py.tables.edges import Statements
 from iobie_py.tables.mentions import Results
@@ -84,7 +84,10 @@ class _Values:
         return any(not self._today or end[:1] == "-" or end <= str(self._today) for end in ends)
 
     def _date(self, filler: Filler) -> tuple[str, str | None]:
-        return typed_value(self._document.text, DATES, self._span(filler), today=self._today)
+        text, language = self._document.text, self._tokens.language
+        return read_literal(text, DATES, self._span(filler), today=self._today, language=language)[
+            :2
+        ]
 
     def _span(self, filler: Filler) -> tuple[int, int]:
         return self._tokens.start.item(filler.first), self._tokens.end.item(filler.end - 1)

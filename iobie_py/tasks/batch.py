@@ -64,7 +64,7 @@ class Batch:
 
     @cached_property
     def rules(self) -> RuleMatches:
-        return RuleMatches(self.tokens, self.knowledge)
+        return RuleMatches(self.tokens, self.knowledge, self.documents)
 
     @cached_property
     def annotations(self) -> Annotations:

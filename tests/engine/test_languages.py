@@ -91,7 +91,6 @@ TELLTALES = """an the this these he she his her they who which and or but of was
 ALLOWED = {
     # These ask whether the bundled English model applies.
     **dict.fromkeys(["training/trainer.py", "cli/authoring.py", "api/ontologies.py"], ("en",)),
-    "tasks/mentions/rules.py": ("dr", "inc", "ltd", "mr", "mrs"),
 }
 
 

@@ -99,3 +99,19 @@ def test_dates_of_different_values_are_different_entities(english):
         (text[m.start : m.end], value[m.entity]) for m in document.mentions if m.entity in value
     }
     assert found == {("September 29, 2006", "2006-09-29"), ("2006", "2006")}
+
+
+def test_relative_dates_are_entities_where_the_document_has_a_date(english):
+    text = "The firm grew last year, and said yesterday that it will move in May."
+    dated = english.extract(Document(text=text, meta={"date": "2021-03-10"}))
+    assert [(name, value) for _, name, value, _ in values(dated)] == [
+        ("last year", "2020"),
+        ("yesterday", "2021-03-09"),
+        ("May", "2021-05"),
+    ]
+    assert values(english.extract(text)) == []
+
+
+def test_a_users_class_keeps_its_name_beside_a_general_one(english, rules):
+    model = english.with_ontologies(rules('ex:Money a owl:Class ; iobie:pattern "cash" .'))
+    assert [entity.type for entity in model.extract("They paid cash.").entities] == ["Money"]

@@ -132,6 +132,11 @@ def test_a_year_does_not_take_the_month_of_another_date(stated):
             "Calder Works bought Hale Mills as a second factory.",
             "use: second factory",
         ),
+        (
+            'ex:Sum iobie:pattern "\\\\$\\\\d+m" .',
+            "Calder Works bought Hale Mills for $5m.",
+            "price: 5000000 USD",
+        ),
         ("", "Calder Works completed its $5m takeover of Hale Mills.", "price: 5000000 USD"),
     ],
 )

@@ -156,12 +156,17 @@ class Naming(Generic[AnyTerm]):
                 self.iris.append(self._exported(iri) if self._equals[iri] else iri)
                 self._claim(iri)
         # A short name goes to the declared term of the earliest file, if only one claims it there.
+        # The general ontology comes last, so that a new term there renames none of the user's.
         others = self.iris[self.label_count :]
-        claims = defaultdict(list, {label: [(False, DERIVED - 1)] for label in self.names})
-        for iri, anchor in zip(others, anchors, strict=True):
-            claims[local_name(iri)].append((not anchor.declared, anchor.home))
-        for iri, anchor in zip(others, anchors, strict=True):
-            own, name = (not anchor.declared, anchor.home), local_name(iri)
+        claims = defaultdict(list, {label: [(False, False, DERIVED - 1)] for label in self.names})
+        ranks = [
+            (not anchor.declared, iri.startswith("urn:iobie:general:"), anchor.home)
+            for iri, anchor in zip(others, anchors, strict=True)
+        ]
+        for iri, own in zip(others, ranks, strict=True):
+            claims[local_name(iri)].append(own)
+        for iri, own in zip(others, ranks, strict=True):
+            name = local_name(iri)
             self.names.append(name if sum(claim <= own for claim in claims[name]) == 1 else iri)
 
 

@@ -32,9 +32,6 @@ NAME, PATTERN, CUE, VALUE, NEVER = range(5)
 _DEFAULT_WEIGHT = 5.0  # of a cue, and of an ambiguous name that is used as one
 _FLOOR_IF_MISSED, _FLOOR_IF_OTHER, _FLOOR_IF_UNSEEN = 0.01, 0.002, np.exp(-1)
 _BELIEVED, _SURE = 0.3, 0.6
-_NAME_TRIMMINGS = (
-    "mr mrs ms miss dr prof professor sir dame inc corp corporation co ltd llc plc gmbh"
-)
 
 
 class RuleMatches:
@@ -229,9 +226,7 @@ def _overruled(mentions: Mentions, votes: Votes) -> Flags:
     extra = (token < first[span][owner]) | (token >= end[span][owner])
     capital = among(tokens["case"], "title", "upper", "mixed")
     nominal = among(tokens["pos"], "NOUN", "PROPN", "ADJ") | (tokens["pos"] == 0)
-    trimming = among(
-        tokens["lower"][token], *(w + dot for w in _NAME_TRIMMINGS.split() for dot in ("", "."))
-    )
+    trimming = among(tokens["lower"][token], *tokens.lang.names.affixes)
     proper = capital[first[span]] & capital[end[span] - 1]
     goes_on = extra & nominal[token] & ~trimming & (capital[token] | ~proper[owner])
     trained_type = mentions.spans.knowledge.trained_ancestors[votes.classes[vote]]

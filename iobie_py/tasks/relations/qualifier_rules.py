@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from iobie_py.arrays import Ints
-from iobie_py.knowledge.literals import has_shape, value_spans
+from iobie_py.knowledge.literals import has_shape, value_spans, values_in
 from iobie_py.knowledge.loading.iris import XSD
 from iobie_py.knowledge.periods import END, START, TIME
 from iobie_py.knowledge.rules.hits import Bound, in_language
@@ -162,8 +162,14 @@ class QualifierFinder:
         if datatypes := schema.datatypes[qualifier]:
             yield from value_spans(self._tokens, start, end, list(filter(has_shape, datatypes)))
             return
+        tokens, kinds = self._tokens, self._knowledge.value_classes.amounts_in_range(qualifier)
+        text = tokens.texts[tokens.document[start]]
         for row in range(*mentions.first.searchsorted([start, end])):
-            if self._classes[row] >= 0 and schema.admits_one(qualifier, -1, self._classes[row]):
+            span = tokens.start.item(mentions.first[row]), tokens.end.item(mentions.end[row] - 1)
+            amounts = values_in(text, XSD + "decimal", span, language=tokens.language)
+            if any(amount.kind in kinds for amount in amounts) or (
+                self._classes[row] >= 0 and schema.admits_one(qualifier, -1, self._classes[row])
+            ):
                 yield mentions.first.item(row), mentions.end.item(row)
 
     def _is_argument(self, frame: Frame, filler: Filler) -> bool:
@@ -215,4 +221,4 @@ class QualifierFinder:
 
 
 def _is_amount(words: Words, run: _Run) -> bool:
-    return any(words[token].pos in ("NUM", "SYM") for token in range(*run))
+    return any(words[token].pos == "NUM" or words[token].word[0].isdigit() for token in range(*run))
