@@ -60,6 +60,7 @@ class Grammar:
     joint_words: WordSet = _NONE  # "co-", "together with"
     joint_verbs: WordSet = _NONE  # whose comitative is a further subject
     light_verbs: WordSet = _NONE  # whose subject performs their object: "completed a takeover"
+    thwarting_verbs: WordSet = _NONE  # whose argument did not take place: "blocked a takeover"
     patient_verbs: WordSet = _NONE  # "founded in" is said of the object, never of the subject
     intransitive_verbs: WordSet = _NONE  # "invested in" is no passive, unlike "educated at"
     nominals: Callable[[str, Lexicon], Iterable[Nominal]] = _no_nominals

@@ -91,6 +91,8 @@ def facts(know):
         ("Bob praised the acquisition of Globex by Acme.", "Globex owner Acme"),
         ("Bob praised Globex's acquisition by Acme.", "Globex owner Acme"),
         ("Acme completed the acquisition of Globex.", "Globex owner Acme"),
+        ("A court blocked Acme's acquisition of Globex.", ""),
+        ("Acme's acquisition of Globex fell through.", ""),
         ("Acme opposed the acquisition of Globex.", ""),
         ("Acme is a major supplier to Globex.", "Acme supply Globex"),
         ("Acme is an investor in Globex.", "Acme stake Globex"),

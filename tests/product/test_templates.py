@@ -19,8 +19,8 @@ ex:Sum iobie:pattern "\\d+ ducats" . ex:Share iobie:pattern "\\d+%" .
 ex:took rdfs:domain gen:Organization ; rdfs:range gen:Organization ;
     iobie:template "{vendor} (sold|handed) {object} to {subject} [for {fee}]",
         "{subject} paid {fee} for {object}", "{subject} took {object} private",
-        "{subject} (holds|has) a {share} stake in {object}",
-        "the transfer of {object} to {subject}" .
+        "{subject} (holds|has) a {share} interest in {object}",
+        "the transfer of {object} to {subject}", "{subject}'s grab of {object}" .
 ex:vendor a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range gen:Organization .
 ex:fee a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range ex:Sum .
 ex:share a owl:ObjectProperty ; iobie:qualifies ex:took ; rdfs:range ex:Share .
@@ -127,9 +127,10 @@ def test_templates_find_facts_and_fill_their_slots(stated):
         "Bob Stone praised Initech's sale of Globex to Acme.": sale,
         "Initech grew fast. It sold Globex to Acme.": sale,
         "Acme paid 40 ducats for Globex.": "Acme took Globex fee=40 ducats",
-        "Acme holds a 30% stake in Globex.": "Acme took Globex share=30%",
+        "Acme holds a 30% interest in Globex.": "Acme took Globex share=30%",
         "Acme took Globex private.": "Acme took Globex",
         "A court approved the transfer of Globex to Acme.": "Acme took Globex",
+        "Critics hate Acme's grab of Globex.": "Acme took Globex",
         "Acme took Globex seriously.": "",
         "Acme paid a price for Globex.": "",
         "Bob Stone sold Globex to Acme.": "",

@@ -72,6 +72,14 @@ class Clauses:
         light = self.words[verb].lemma in self.grammar.light_verbs
         return self.subjects(verb) if light and self.tree.role_of(noun) == "obj" else []
 
+    def is_thwarted(self, noun: int) -> bool:
+        """Whether the action did not take place: "blocked the takeover", "the takeover failed"."""
+        tree = self.tree
+        # The parser may take the verb after a long subject for its modifier.
+        verbs = tree.children(noun, "acl", "relcl")
+        verbs += [tree.head_of(noun)] * (tree.role_of(noun) in ("obj", "nsubj"))
+        return any(self.words[verb].lemma in self.grammar.thwarting_verbs for verb in verbs)
+
     def conjuncts(self, token: int) -> list[int]:
         """The token and the nouns that are coordinated with it."""
         tree = self.tree

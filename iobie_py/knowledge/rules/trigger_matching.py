@@ -88,7 +88,9 @@ class TriggerFinder:
         if not members or self._is_deputy(token):
             return None
         tree, clauses = self.tree, self.clauses
-        top = next(m for m in members if tree.head_of(m) == m or tree.head_of(m) not in members)
+        # The "'s" of "'s takeover of" hangs on the owner, but does not head the words.
+        content = [member for member in members if tree.role_of(member) != "case"] or members
+        top = next(m for m in content if tree.head_of(m) == m or tree.head_of(m) not in content)
         predicate = tree.head_of(top) if tree.role_of(top) == "cop" else top
         spelt = self.in_text(trigger.forms, token)
         right = Slot([], spelt[-1] + 1, 1) if spelt else Slot([], token, 0)
@@ -106,6 +108,8 @@ class TriggerFinder:
             places = compound[::-1] if trigger.marker else compound
         elif not clauses.is_verb(top):
             if trigger.marker is None and self._may_be_verb(top):
+                return None
+            if self._is_action(trigger, top) and clauses.is_thwarted(top):
                 return None
             places = self._of_noun(trigger, top, members, markers, left, right)
         elif trigger.marker is None or (
@@ -160,12 +164,13 @@ class TriggerFinder:
         clauses = self.clauses
         objects = [t for m in members for marker in markers for t in clauses.obliques(m, marker)]
         patients = self.tree.children(verb, "obj")
-        if trigger.participle and len(members) == 1 and patients:
+        if len(members) == 1 and patients:
             # "founded in" is said of what was founded, "joined in" of who joined.
-            if not clauses.is_passive(verb):
+            if trigger.participle and not clauses.is_passive(verb):
                 only = trigger.passive or self.words[verb].lemma in self.grammar.patient_verbs
                 left = Slot([patients] + left.parsed * (not only), left.edge, 0 if only else -1)
-            below = (t for p in patients for marker in markers for t in clauses.marked(p, marker))
+            nouns = (noun for patient in patients for noun in clauses.conjuncts(patient))
+            below = (t for p in nouns for marker in markers for t in clauses.marked(p, marker))
             objects = objects or list(below)
         return left, right._replace(parsed=[objects])
 
@@ -180,10 +185,12 @@ class TriggerFinder:
     ) -> tuple[Slot, Slot]:
         clauses, grammar = self.clauses, self.grammar
         objects = [t for m in members for marker in markers for t in clauses.obliques(m, marker)]
-        if not (trigger.action or self._is_action(trigger, noun)):
-            # "Acme's founder, Ada" has its object before it, but so has "the Acme buyer Ada".
-            possessors = self.tree.children(noun, "compound") if trigger.derived else []
-            return left, right._replace(parsed=[[t for t in objects if t not in possessors]])
+        if not self._is_action(trigger, noun):
+            # A modifier need not be the object ("a Boston supplier"), and an owner whose "'s" is
+            # among the words comes before them.
+            others = self.tree.children(noun, "compound") if trigger.derived else []
+            others += [self.tree.head_of(member) for member in members if member < noun]
+            return left, right._replace(parsed=[[t for t in objects if t not in others]])
         owners = self.tree.children(noun, "poss")
         agents = clauses.agents_of_action(noun)
         patients = clauses.marked(noun, grammar.genitive)
@@ -201,9 +208,10 @@ class TriggerFinder:
         return before, right._replace(parsed=[objects])
 
     def _is_action(self, trigger: Trigger, noun: int) -> bool:
-        """Whether the words are like "takeover of", which the user wrote as a noun."""
-        word = self.words[noun]
-        return bool(trigger.marker) and not trigger.derived and word.supersense in _ACTIONS
+        """Whether the words are like "takeover of", not like "owner of"."""
+        if trigger.derived:
+            return trigger.action
+        return bool(trigger.marker) and self.words[noun].supersense in _ACTIONS
 
     def _is_deputy(self, token: int) -> bool:
         """The vice president of a firm is not its president."""

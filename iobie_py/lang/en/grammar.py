@@ -60,6 +60,10 @@ GRAMMAR = Grammar(
     light_verbs=_words(
         "announce close complete conclude conduct finalise finalize finish launch make mount"
     ),
+    thwarting_verbs=_words(
+        """abandon bar block call cancel collapse delay drop fail fall fight halt oppose postpone
+        prevent reject resist scrap shelve stop veto withdraw"""
+    ),
     patient_verbs=_words(
         """acquire build buy create dissolve establish form found invent launch publish purchase
         release sell"""
