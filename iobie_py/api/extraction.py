@@ -60,7 +60,7 @@ def extract_files(
     if sum(place is not None for place in (output, store, shards)) != 1 or (store and to):
         problem = "there must be exactly one place for the result"
         raise SettingsError(problem, "give one of -o, --store and --shards")
-    addresses, target = list(map(fspath, inputs)), target_of(output or "-", to)
+    addresses, target = [fspath(path) for path in inputs], target_of(output or "-", to)
     options = model.options(rounds, given, inference, min_confidence, open)
     export = Export(evidence, base, merge, several(meta))
     reader = Reader(format, encoding, several(coreference), text_column, bool(given), on_error)

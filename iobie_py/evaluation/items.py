@@ -158,8 +158,8 @@ class Items:
         self.spans = {span for _, span in self.mentions}
         self.links = {(link, span) for link, span in self.links if span in self.spans}
         self.chains = {e: own for e, spans in self.chains.items() if (own := spans & self.spans)}
-        rejected = {(r.type, r.subject, r.object) for r in truth.rejected_relations}
-        known = gold.facts.keys() | gold.claims.keys() | rejected
+        denied = {(r.type, r.subject, r.object) for r in truth.rejected_relations}
+        known = gold.facts.keys() | gold.claims.keys() | denied
 
         def spans(r: Relation) -> list[Span]:
             return [self.document.mentions[row].span for row in r.mentions or ()]

@@ -194,8 +194,8 @@ class _Completion:
         wanted = {}
         for subject, position, target in reachable([fact], self.axioms.restatements):
             for backwards in self.axioms.unique.get(position, ()):
-                owner, filler = (target, subject) if backwards else (subject, target)
-                wanted[self._identity(owner), position, backwards] = self._identity(filler)
+                owner, value = (target, subject) if backwards else (subject, target)
+                wanted[self._identity(owner), position, backwards] = self._identity(value)
         free = not any(
             other != filler and period.overlaps(when)
             for place, filler in wanted.items()

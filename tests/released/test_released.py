@@ -18,7 +18,7 @@ def recorded(name):
     return [msgspec.json.decode(line, type=iobie_py.Document) for line in lines]
 
 
-@pytest.mark.parametrize("name", ["model", "on-base", "encoder"])
+@pytest.mark.parametrize("name", ["model", "on-base", "linked", "encoder"])
 def test_a_model_extracts_what_it_did(name, facts, tmp_path):
     iobie_py.load(HERE / f"{name}.iobie").save(tmp_path / "again")
     earlier = recorded(f"{name}.jsonl")
@@ -28,12 +28,14 @@ def test_a_model_extracts_what_it_did(name, facts, tmp_path):
             for then in documents:
                 now = model.extract(then.text, inference=inference).with_anaphors()
                 assert facts(now) == facts(then)
+                assert now.entities[: len(then.entities)] == then.entities  # Then come times.
                 assert {(m.span, m.type) for m in now.mentions} == {
                     (m.span, m.type) for m in then.mentions
                 }
                 # Inherited chains now come after the rounds, and no longer enter their features.
+                inherits_chains = name in ("on-base", "linked")
                 assert [r.confidence for r in now.relations] == pytest.approx(
-                    [r.confidence for r in then.relations], abs=0.15 if name == "on-base" else 0.02
+                    [r.confidence for r in then.relations], abs=0.15 if inherits_chains else 0.02
                 )
 
 
