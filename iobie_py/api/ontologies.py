@@ -54,8 +54,10 @@ def check_ontology(
     """
     documents = list(identified(corpus))
     raw = [document for document in documents if "mentions" not in document.layers]
-    if raw and (model or lang == "en"):
-        found = (model or load()).extract(raw)
+    model = model or (load() if lang == "en" else None)
+    if raw and model:
+        found = model.extract(raw)
         by_id = {d.id: replace(d, layers=[], relations=[], claims=[]) for d in found}
         documents = [by_id.get(document.id, document) for document in documents]
-    return knowledge.check(files, documents or None, Preprocessor(lang, spacy))
+    known = model.knowledge if model else None
+    return knowledge.check(files, documents or None, Preprocessor(lang, spacy), known)

@@ -64,26 +64,15 @@ def check(
     coreference: options.Coreference = None,
 ) -> None:
     """Report mistakes, each with its fix. The exit status is 2 if any stops extraction."""
-    from msgspec.structs import replace
-
-    from iobie_py import knowledge
     from iobie_py.cli import console, tables
-    from iobie_py.formats import Reader
-    from iobie_py.model import load
-    from iobie_py.preprocess.parsing import Preprocessor
 
-    reader = Reader(format, encoding, coreference or (), text_column)
-    documents = list(reader.read(*corpus)) if corpus else None
-    raw = [document for document in documents or [] if "mentions" not in document.layers]
-    extractor = load(model) if model or lang in (None, "en") else None
-    if documents and raw and extractor:  # triggers need mentions to join
-        found = {d.id: replace(d, layers=[], relations=[]) for d in extractor.extract(raw)}
-        documents = [found.get(document.id, document) for document in documents]
-    report = knowledge.check(
-        files,
-        documents,
-        Preprocessor(lang or "en", spacy),
-        extractor.knowledge if extractor else None,
+    reading = options.reading(format, encoding, coreference, text_column)
+    report = iobie_py.check_ontology(
+        *files,
+        corpus=iobie_py.read(*corpus, **reading) if corpus else (),
+        model=iobie_py.load(model) if model else None,
+        lang=lang or "en",
+        spacy=spacy,
     )
     print("\n".join(map(str, report.findings)) or "No problems found.")
     if report.scores:

@@ -18,7 +18,9 @@ from iobie_py.tables.spans import span_ids
 from iobie_py.tasks.batch import View
 from iobie_py.tasks.coreference.clustering import cluster
 from iobie_py.tasks.mentions import rules as mention_rules
+from iobie_py.tasks.mentions.classes import entity_classes
 from iobie_py.tasks.relations.assertion import assert_relations
+from iobie_py.tasks.relations.rules import template_qualifiers
 
 
 def add_late_mentions(view: View, own: Results, first_round: Round) -> Results:
@@ -130,4 +132,8 @@ def _related(view: View, results: Results, added: Flags, first_round: Round) -> 
     found = assert_relations(
         results, results.scored_relations, relations.decisions[view.mode], relations.exclusive
     )
+    # A template may have waited for one of the added mentions to fill a further slot.
+    mentions, entity = results.mentions, results.entity
+    slots = template_qualifiers(mentions, entity, entity_classes(mentions, entity))
+    added = added | np.isin(np.arange(len(added)), slots.relations.source[added[slots.value]])
     return with_relations_of(added, results, found)

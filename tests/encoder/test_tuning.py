@@ -81,12 +81,12 @@ def test_a_tuned_model(tuned, train, corpus, dev, tiny_encoder, tmp_path, monkey
 
     with subtests.test("explanations name the heads"):
         assert "encoded_relation = subject of " in "".join(
-            map(str, iobie_py.explain(tuned, dev[0].text))
+            map(str, iobie_py.explain(tuned, dev[0].text, weights=True))
         )
 
     with subtests.test("the steps of one score are explained as one"):
         [mention, *_] = iobie_py.explain(
-            tuned, dev[0].text, dev[0].text[slice(*dev[0].mentions[0].span)]
+            tuned, dev[0].text, dev[0].text[slice(*dev[0].mentions[0].span)], weights=True
         )
         assert str(mention).count("encoded_mention = over") == 1
 

@@ -135,6 +135,7 @@ def test_templates_find_facts_and_fill_their_slots(stated):
         "Acme paid a price for Globex.": "",
         "Bob Stone sold Globex to Acme.": "",
         "Initech sold Globex after a visit to Acme.": "",
+        "Initech plans to sell Globex to Acme.": "",
         "Initech never sold Globex to Acme.": "",
     }
     assert stated(FIRMS + DEALS, expected, "took") == expected
@@ -209,6 +210,22 @@ def test_a_negative_assertion_removes_stated_and_inferred_facts(stated):
         "Acme parentOrganization Initech",
         "Acme foundingDate 1990",
     }
+
+
+def test_amounts_and_literals_fill_slots(stated):
+    turtle = f"""{FIRMS} ex:took rdfs:domain gen:Organization ; rdfs:range gen:Organization ;
+            iobie:template "{{subject}} paid {{price}} for {{object}}",
+                "{{subject}} absorbed {{object}} with {{staff}} employees" .
+        ex:staff a owl:DatatypeProperty ; iobie:qualifies ex:took ; rdfs:range xsd:integer .
+        ex:shops rdfs:range xsd:integer ; iobie:template "{{subject}} runs {{object}} shops" ."""
+    expected = {
+        "Acme paid $5 million for Globex.": "Acme took Globex price=$5 million",
+        "Acme paid 5% for Globex.": "",
+        "Acme absorbed Globex with 300 employees.": "Acme took Globex staff=300",
+        "Acme runs 40 shops.": "Acme shops 40",
+        "Acme runs 40 trucks.": "",
+    }
+    assert stated(turtle, expected, "took", "shops") == expected
 
 
 def test_a_verb_settles_the_class_of_an_unknown_name(english, rules):

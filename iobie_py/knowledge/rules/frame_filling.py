@@ -18,6 +18,21 @@ class Match(NamedTuple):
     occurrence: Occurrence
 
 
+def occurrences(
+    finder: TriggerFinder, trigger: Occurrence, forms: Sequence[Form]
+) -> Iterator[list[int]]:
+    """The tokens of a template's further words, wherever they are in the trigger's sentence."""
+    tokens, predicate = finder.tokens, trigger.predicate
+    sentence = range(tokens.sentence_start[predicate], tokens.sentence_end[predicate])
+    return filter(None, (finder.in_text(forms, t) for t in sentence if t not in trigger.members))
+
+
+def slot_after(finder: TriggerFinder, last: int) -> Slot:
+    marks = finder.words[last].lower in finder.grammar.prepositions
+    noun = finder.introduced(last) if marks else None
+    return Slot([finder.tree.children(last, "obj") if noun is None else [noun]], last + 1, 1)
+
+
 class FrameFiller:
     def __init__(
         self, finder: TriggerFinder, arguments: Arguments, fits: Callable[[Role, int], bool]
@@ -76,17 +91,9 @@ class FrameFiller:
         if not forms:
             yield Slot([], edge, 1)
             return
-        finder, tokens, predicate = self._finder, self._finder.tokens, occurrence.predicate
-        for token in range(tokens.sentence_start[predicate], tokens.sentence_end[predicate]):
-            members = [] if token in occurrence.members else finder.in_text(forms, token)
-            if members and (
-                self._follows(token, edge) or (parsed and self._depends(members, occurrence))
-            ):
-                last = members[-1]
-                marks = finder.words[last].lower in finder.grammar.prepositions
-                noun = finder.introduced(last) if marks else None
-                objects = finder.tree.children(last, "obj") if noun is None else [noun]
-                yield Slot([objects], last + 1, 1)
+        for members in occurrences(self._finder, occurrence, forms):
+            if self._follows(members[0], edge) or (parsed and self._depends(members, occurrence)):
+                yield slot_after(self._finder, members[-1])
 
     def _follows(self, token: int, edge: int) -> bool:
         between = range(edge, token)

@@ -1,5 +1,7 @@
 """Which tokens lie in a clause that is denied, hypothetical, alleged or planned."""
 
+import re
+
 import numpy as np
 
 from iobie_py.arrays import Flags, Ints, run_starts
@@ -43,9 +45,9 @@ def moods(tokens: TokenTable) -> Ints:
 def names_a_plan(wording: str, language: str) -> bool:
     """Whether a rule's own words make a plan of it: "is to buy", "will acquire"."""
     words = language_of(language).modality
-    return not {*words.infinitive, *words.planned.auxiliaries}.isdisjoint(
-        wording.lower().split()[:-1]
-    )
+    # Before a template's slot, or at the end, "to" is a preposition.
+    followed = re.findall(r"([\w']+)(?=[\s|()[\]]+\w)", wording.lower())
+    return not {*words.infinitive, *words.planned.auxiliaries}.isdisjoint(followed)
 
 
 def phrase_ends(tokens: TokenTable, column: str, phrase: Words) -> Flags:

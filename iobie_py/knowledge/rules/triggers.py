@@ -10,7 +10,13 @@ import numpy as np
 from iobie_py.arrays import Flags, Ints
 from iobie_py.knowledge.literals import find_values, has_shape, value_spans
 from iobie_py.knowledge.rules.arguments import Arguments
-from iobie_py.knowledge.rules.frame_filling import Filling, FrameFiller, Match
+from iobie_py.knowledge.rules.frame_filling import (
+    Filling,
+    FrameFiller,
+    Match,
+    occurrences,
+    slot_after,
+)
 from iobie_py.knowledge.rules.frames import Frame, Role, frames_by_opening
 from iobie_py.knowledge.rules.hits import Bound, SlotHits, SpanHits, TriggerHits, VetoHits
 from iobie_py.knowledge.rules.kinds import Kinds
@@ -36,6 +42,14 @@ class PropertyRules:
             bound: silenced_properties(schema, bound.target)
             for bound in self.worded
             if bound.rule.kind == "unless"
+        }
+        ids = schema.property_terms.id_of_iri
+        # For each rule that points at literals, the property that takes them.
+        self.valued = {
+            bound.position: label
+            for bound in self.worded
+            for label in (*(ids[iri] for _, iri in bound.rule.slots), bound.target)
+            if schema.datatypes[label] and bound.rule.kind != "unless"
         }
         self._frames: dict[str, dict[str, list[Frame]]] = {}
         self._admitted: dict[tuple[int, int, int], bool] = {}
@@ -175,24 +189,35 @@ class Triggers:
         )
 
     def literal_spans(self) -> SpanHits:
-        """The values that triggers of datatype properties point at, of `schema.literal_class`."""
+        """The values that rules of datatype properties point at, of `schema.literal_class`."""
         schema = self._schema
-        if not any(schema.datatypes[bound.target] for bound in self.rules.worded):
+        if not self.rules.valued:
             return SpanHits.of([])
         found: dict[tuple[int, int], Bound] = {}
-        for frame, occurrence in self.matches:
-            bound = frame.bound
-            if bound.rule.kind == "trigger" and (datatypes := schema.datatypes[bound.target]):
-                slot = occurrence.before if bound.rule.inverse else occurrence.after
-                for span in self._values_in(slot, occurrence.predicate, datatypes):
-                    if not self._is_share(span[1]):
-                        found.setdefault(span, bound)
+        for match in self.matches:
+            bound, predicate = match.frame.bound, match.occurrence.predicate
+            for role, slot in self._places(match) if bound.position in self.rules.valued else ():
+                if role.name != SUBJECT and (datatypes := schema.datatypes[role.label]):
+                    for span in self._values_in(slot, predicate, datatypes):
+                        if role.is_qualifier or not self._is_share(span[1]):
+                            found.setdefault(span, bound)
         return SpanHits.of(
             [
                 (*span, schema.literal_class, found[span].position, found[span].weight)
                 for span in sorted(found)
             ]
         )
+
+    def _places(self, match: Match) -> Iterator[tuple[Role, Slot]]:
+        """Where each role may be filled, before any mention is known."""
+        frame, occurrence = match
+        if frame.before:
+            yield frame.before, occurrence.before
+        yield frame.after, occurrence.after
+        for forms, role in frame.further:
+            if role and forms:
+                for members in occurrences(self.finder, occurrence, forms):
+                    yield role, slot_after(self.finder, members[-1])
 
     def _values_in(self, slot: Slot, predicate: int, datatypes: list[str]) -> list[tuple[int, int]]:
         if slot.is_absent:

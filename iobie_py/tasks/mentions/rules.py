@@ -246,7 +246,7 @@ def _can_be_value(mentions: Mentions, votes: Votes, rows: Ints) -> Flags:
     knowledge, needless = mentions.spans.knowledge, np.zeros(len(rows), bool)
     values = np.flatnonzero((votes.kind == VALUE) & (mentions.confidence[rows] > _SURE))
     if len(values):
-        stated = {bound.position: bound.target for bound in knowledge.bound("trigger")}
+        stated = mentions.spans.triggers.rules.valued
         properties = np.array([stated[rule] for rule in votes.rule[values].tolist()])
         needless[values] = knowledge.schema.admits(
             properties, np.array(-1), mentions.type[rows[values]]
