@@ -4,6 +4,7 @@ Offsets are code points into `Document.text`, end exclusive.
 """
 
 import dataclasses
+import re
 import textwrap
 from collections.abc import Sequence
 from functools import cached_property
@@ -175,6 +176,11 @@ class Document(Struct, omit_defaults=True, kw_only=True, dict=True):
 
         relations, claims = list(map(stated, self.relations)), list(map(stated, self.claims))
         return replace(self, mentions=mentions, relations=relations, claims=claims)
+
+    def occurrences(self, words: str) -> list[Span]:
+        """Where the text has these whole words, whatever space parts them."""
+        pattern = r"\s+".join(map(re.escape, words.split()))
+        return [m.span() for m in re.finditer(rf"(?<!\w){pattern}(?!\w)", self.text) if m[0]]
 
     def unannotated(self) -> "Document":
         return Document(

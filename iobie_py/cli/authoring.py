@@ -100,17 +100,12 @@ def explain(
     coreference: options.Coreference = None,
 ) -> None:
     """Show why something was or was not extracted, and why your rules did not fire."""
-    from iobie_py import explanation
-    from iobie_py.explanation.questions import occurrences
-    from iobie_py.formats import Reader
-    from iobie_py.model import load
-
-    extractor, phrases, answered = load(model, ontologies=ontology or []), words or [], False
-    for document in Reader(format, encoding, coreference or (), text_column, bool(given)).read(
-        source
-    ):
-        if all(occurrences(document.text, phrase) for phrase in phrases):
-            found = explanation.explain(
+    extractor = iobie_py.load(model, ontologies=ontology or [])
+    reading = options.reading(format, encoding, coreference, text_column)
+    phrases, answered = words or [], False
+    for document in iobie_py.read(source, annotations=bool(given), **reading):
+        if all(map(document.occurrences, phrases)):
+            found = iobie_py.explain(
                 extractor, document, *phrases, given=given, inference=inference, weights=weights
             )
             answer = "\n\n".join(map(str, found)) or "No fact was extracted."

@@ -9,13 +9,12 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from iobie_py.evaluation import Change, Report, Score, error_reduction
-from iobie_py.evaluation.changes import Kind
+from iobie_py.evaluation import Change, Kind, Report, Score, error_reduction
 
 if TYPE_CHECKING:
     from pyoxigraph import QuerySolutions
 
-    from iobie_py.knowledge import RuleScore
+    from iobie_py import RuleScore
 
 _COREFERENCE_NAMES = {
     "muc": "MUC",

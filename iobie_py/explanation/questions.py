@@ -1,6 +1,5 @@
 """From the words that a user asks about to the explanations that answer them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
@@ -15,11 +14,6 @@ from iobie_py.explanation.unfired import Diagnosis
 from iobie_py.model import Model
 
 _MAX_OCCURRENCES = 5
-
-
-def occurrences(text: str, words: str) -> list[Span]:
-    pattern = r"\s+".join(map(re.escape, words.split()))
-    return [m.span() for m in re.finditer(rf"(?<!\w){pattern}(?!\w)", text) if m[0]]
 
 
 def explain(
@@ -37,7 +31,7 @@ def explain(
     their heaviest features.
     """
     [document] = identified([document])
-    places = [occurrences(document.text, phrase) for phrase in words]
+    places = [document.occurrences(phrase) for phrase in words]
     if len(words) > 2:
         raise SettingsError("there are more than two phrases", "put quotes around each phrase")
     for phrase, found in zip(words, places, strict=True):

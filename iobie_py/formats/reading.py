@@ -33,6 +33,7 @@ def read(
     drop: str | Sequence[str] = (),
     on_error: Callable[[CorpusError], object] | None = None,
     partial: bool = False,
+    annotations: bool = True,
 ) -> Iterator[Document]:
     """Read files, folders and "-" (standard input), one document at a time.
 
@@ -41,12 +42,14 @@ def read(
     field that holds the text. `drop` names types of mentions and relations to leave out. With
     `on_error`, a bad document goes to it and reading continues. With `partial`, what an annotated
     document does not mark may still be true, unless its own `judged` says otherwise.
+    Without `annotations`, only the texts are read.
     """
     reader = Reader(
         format,
         encoding,
         several(coreference),
         text_column,
+        annotations,
         on_error=on_error,
         drop=several(drop),
         partial=partial,

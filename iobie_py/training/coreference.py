@@ -25,6 +25,9 @@ from iobie_py.training.selection import pair_thresholds, select_threshold
 from iobie_py.training.skip_mention import PairLabels, fit_pairs
 
 _SIEVE_RATE = 0.02
+# F1 that a lower threshold must earn, per unit. A wrong link spreads to every fact of the entity,
+# so noise on a small corpus must not buy unlikely ones.
+_CAUTION = 0.01
 
 
 def fit_coreference(
@@ -83,12 +86,11 @@ def decide_coreference(
     previous: Edges | None,
     settings: CoreferenceSettings,
 ) -> tuple[Edges, Decision]:
-    return select_threshold(
-        fresh,
-        previous,
-        pair_thresholds(settings),
-        lambda edges, t: _quality(view, mentions, entities(mentions, edges, t, settings)),
-    )
+    def quality(edges: Edges, threshold: float) -> float:
+        found = _quality(view, mentions, entities(mentions, edges, threshold, settings))
+        return found + _CAUTION * threshold
+
+    return select_threshold(fresh, previous, pair_thresholds(settings), quality)
 
 
 def coreference_labels(view: View, pairs: Pairs) -> Ints:

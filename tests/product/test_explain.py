@@ -14,6 +14,11 @@ def test_a_mention_is_explained_by_features_in_words(model):
     assert not any("?" in text for text in spelt)
 
 
+def test_noise_in_a_small_corpus_buys_no_unlikely_link(model):
+    named = {mention.span: mention.entity for mention in model.extract(TEXT).mentions}
+    assert named[0, 12] != named[58, 72]
+
+
 def test_a_missed_mention_is_explained(model, rules):
     [found] = iobie_py.explain(model, TEXT, "rained")
     assert "neither the token CRFs nor a rule" in found.verdict

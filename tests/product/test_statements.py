@@ -86,6 +86,9 @@ def test_a_title_holds_whatever_its_clause_says(stated, words):
     wanted = ["Ada Brook headOf Calder Works"], []
     assert stated(f"Calder Works boss Ada Brook {words} today.", "headOf", turtle) == wanted
     assert not stated(f"Incoming Calder Works boss Ada Brook {words}.", "headOf", turtle)[0]
+    apposed, fact = "governor of Vermont, Ada Brook,", "Vermont headOfGovernment Ada Brook"
+    assert stated(f"The {apposed} {words} today.", "headOfGovernment") == ([fact], [])
+    assert not stated(f"The future {apposed} {words} today.", "headOfGovernment")[0]
 
 
 @pytest.mark.parametrize("words", ["is to buy", "agreed to buy", "plans to buy"])

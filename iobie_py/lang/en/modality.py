@@ -32,7 +32,9 @@ MODALITY = Modality(
     ),
     planned=Mood(
         auxiliaries=words("will wo 'll shall"),
-        adjectives=words("proposed planned pending intended prospective forthcoming incoming"),
+        adjectives=words(
+            "proposed planned pending intended prospective forthcoming incoming future"
+        ),
         governors=words(
             """agree agreement aim bid deal decide expect hope intend intention offer plan prepare
             promise proposal propose schedule seek talk"""

@@ -71,7 +71,10 @@ def find_statements(results: Results, decision: Decision, exclusive: bool) -> St
 def _presupposed(mentions: Mentions, edges: Edges, predicate: Ints) -> Flags:
     """What a title says stands whatever its clause does: "Acme chairman Bob will not comment"."""
     tokens, names = mentions.tokens, mentions.first[np.array([edges.source, edges.target])]
-    title = (names == predicate + 1).any(axis=0) | tokens.tree.has_role("appos", "list")[predicate]
+    apposed = tokens.tree.has_role("appos", "list")
+    heads = mentions.head[np.array([edges.source, edges.target])]
+    title = (names == predicate + 1) | apposed[heads] & (tokens.head[heads] == predicate)
+    title = title.any(axis=0) | apposed[predicate]
     # An adjective such as "alleged" gives the title a mood of its own.
     words = language_of(tokens.language).modality
     adjectives = *words.denied.adjectives, *words.alleged.adjectives, *words.planned.adjectives
