@@ -102,12 +102,6 @@ class Figures:
             model = self.default(corpus, encoder)
             reports = evaluate(self.read(SPLITS[corpus][1]), model, given=given)
             rows += [[corpus, given or "", m, *map(MEASURES[m], reports)] for m in measures]
-            trained_on = {document.id for document in self.read(SPLITS[corpus][0])}
-            unseen = [d for d in self.read(SPLITS[corpus][1]) if d.id not in trained_on]
-            if len(unseen) < reports[0].documents:  # four GUM documents are in both splits
-                clean = evaluate(unseen, model, given=given)
-                name = f"{corpus}, {len(unseen)} unseen"
-                rows += [[name, given or "", m, *map(MEASURES[m], clean)] for m in measures]
             if not given:
                 errors = reports[-1].mention_calibration_error, reports[-1].fact_calibration_error
                 seconds, megabytes = json.loads(
@@ -186,6 +180,32 @@ class Figures:
         rows = [[name, *map(MEASURES[name], reports)] for name in ("mentions", "facts")]
         table(["BC5CDR test", "Model alone", "With the names of dev"], rows)
 
+    def partial(self) -> None:
+        training, test = map(self.read, SPLITS["BC5CDR"])
+        chance, rows = random.Random(0), []
+        whole = [_mentions_alone(d) for d in training]
+        half = [
+            replace(d, mentions=[m for m in d.mentions if chance.random() < 0.5]) for d in whole
+        ]
+        marked = [replace(d, judged=[]) for d in half]
+        test = [_mentions_alone(d) for d in test]
+        for name, corpus in ("All", whole), ("Half, as partial", marked), ("Half", half):
+            found = evaluate(test, self.model(f"mentions {name}", corpus))[-1].mentions
+            rows.append([name, found.precision, found.recall, found.f1])
+        table(["Mentions annotated", "Precision", "Recall", "F1"], rows)
+
+    def qualifiers(self) -> None:
+        model = self.model("HyperRED", self.read("hyperred/train.jsonl"), base=True)
+        report = evaluate(self.read("hyperred/dev.jsonl"), model)[-1]
+        scores = {"facts": report.facts, "qualifiers": report.qualifiers}
+        rows = [[name, s.precision, s.recall, s.f1] for name, s in scores.items()]
+        table(["HyperRED", "Precision", "Recall", "F1"], rows)
+
+
+def _mentions_alone(document: Document) -> Document:
+    mentions = [replace(mention, entity=None) for mention in document.mentions]
+    return replace(document.unannotated(), layers=["mentions"], mentions=mentions)
+
 
 def _without(document: Document, layer: str) -> Document:
     relations = [] if layer == "relations" else document.relations
@@ -209,7 +229,8 @@ def names_as_ontology(documents: Iterable[Document]) -> str:
 
 
 def main() -> None:
-    sections = ["rounds", "gazetteer", "curves", "five_rounds", "ablations", "encoder"]
+    sections = ["rounds", "gazetteer", "curves", "five_rounds", "ablations"]
+    sections += ["partial", "qualifiers", "encoder"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("sections", nargs="*", help=", ".join(sections))
