@@ -41,7 +41,7 @@ def fit_qualifiers(
     ]
     crf, lattices = fitter.fit("qualifiers", settings, len(ids) + 1, parts)
     guesses, labels = likeliest_labels(found, lattices[0]), parts[0].labels
-    right = (labels > 0) & (ids[labels - 1] == guesses.label)
+    right = (labels > 0) & (ids[np.maximum(labels, 1) - 1] == guesses.label)
     outcomes = Outcomes(right, np.ones(len(found)), len(wanted))
     threshold = best(_THRESHOLDS, lambda threshold: outcomes.f1(guesses.confidence >= threshold))
     return QualifierParameters(crf, threshold), guesses.only(guesses.confidence >= threshold)

@@ -15,8 +15,13 @@ WORKS = "Anita Dorrell works for Norvale Group, which is based in Leeds."
 
 
 def stated(model, texts):
+    """A property whose name another shares goes by its IRI."""
     return {
-        (number, r.type, *(document.mentions[m].span for m in r.mentions))
+        (
+            number,
+            r.type.removeprefix("urn:iobie:general:"),
+            *(document.mentions[m].span for m in r.mentions),
+        )
         for number, document in enumerate(model.extract(texts))
         for r in document.relations
         if not r.inferred
