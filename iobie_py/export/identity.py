@@ -43,9 +43,6 @@ def _distinctiveness(
     if nature == "value" or not 0 < len(words) <= _LONGEST or reference.is_pronoun(name.lower()):
         return name, "no"
     capitalised = words[0][0].isupper() and not words[-1][0].islower()
-    ordinary = [
-        known.is_common_word(w.lower()) or (len(w) < 3 and w.islower()) for w in _WORD.findall(name)
-    ]
     if nature == "person":
         generations = [word.title() + stop for word in names.generations for stop in ("", ".")]
         words = [word for word in words if not (_REGNAL.fullmatch(word) or word in generations)]
@@ -58,7 +55,8 @@ def _distinctiveness(
         return name, "common" if last in names.common_surnames() or family_first else "yes"
     if not any(map(str.isalpha, name)) or len(name) < 3 or (len(words) > 1 and not capitalised):
         return name, "no"
-    if not all(ordinary):
+    parts = _WORD.findall(name)
+    if not all((len(w) < 3 and w.islower()) or known.is_common_word(w.lower()) for w in parts):
         coined = name.isupper() and name.isalpha() and name not in known.clusters
         return name, "no" if coined else "yes"
     return name, "unless the" if capitalised and len(words) == 1 else "no"

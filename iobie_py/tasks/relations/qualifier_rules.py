@@ -3,16 +3,20 @@
 A value qualifies the statements whose predicate governs it in the parse.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from iobie_py.arrays import Ints
 from iobie_py.knowledge.literals import has_shape, value_spans, values_in
 from iobie_py.knowledge.loading.iris import XSD
 from iobie_py.knowledge.periods import END, START, TIME
 from iobie_py.knowledge.rules.hits import Bound, in_language
+from iobie_py.knowledge.rules.moods import phrase_ends
 from iobie_py.lang import language_of
 from iobie_py.tables.mentions import Results
 from iobie_py.tables.syntax import Words, phrase_beside
@@ -23,7 +27,7 @@ DATES = [XSD + "date"]
 _Run = tuple[int, int]  # a first and an end token
 _WITHIN_CLAUSE = "obj", "obl", "nmod", "advmod", "npadvmod", "nummod", "compound", "amod", "flat"
 _BETWEEN_EVENTS = {"CCONJ", "ADV", "ADP", "PUNCT"}
-_MOST_STEPS, _MOST_SKIPPED = 6, 3
+_MOST_STEPS, _MOST_SKIPPED, _LONGEST_AMOUNT = 6, 3, 6
 
 
 class Filler(NamedTuple):
@@ -53,6 +57,7 @@ class QualifierFinder:
         self._markers = language_of(self._tokens.language).modality
         self._triggers = in_language(self._knowledge.qualifier_triggers, self._tokens.language)
         self._dates: dict[int, list[Filler]] = {}  # by the first token of a sentence
+        self._runs: dict[tuple[int, int], list[_Run]] = {}  # by that and a qualifier
 
     def times(self, frame: Frame) -> list[list[Filler]]:
         """The time, start and end of each event: "in 2001 and again in 2010" gives two."""
@@ -88,6 +93,13 @@ class QualifierFinder:
                     if not self._is_argument(frame, filler) and self._governs(frame, filler):
                         found.setdefault(bound.target, []).append(filler)
         return [self._nearest(frame, fillers) for fillers in found.values()]
+
+    @cached_property
+    def _trigger_ends(self) -> dict[str, list[int]]:
+        """For each trigger, the last token of its occurrences."""
+        texts = {bound.rule.text for bound in self._triggers}
+        found = {t: phrase_ends(self._tokens, "lower", tuple(t.lower().split())) for t in texts}
+        return {text: np.flatnonzero(flags).tolist() for text, flags in found.items()}
 
     @cached_property
     def _leaving(self) -> Ints:
@@ -136,13 +148,16 @@ class QualifierFinder:
             tokens.sentence_start.item(frame.predicate),
             tokens.sentence_end.item(frame.predicate),
         )
-        lower = [words[token].lower for token in range(start, end)]
-        places = [start + n for n in range(len(lower)) if lower[n : n + len(trigger)] == trigger]
-        is_noun = words[frame.predicate].pos != "VERB"
+        ends = self._trigger_ends[bound.rule.text]
+        within = ends[bisect_left(ends, start) : bisect_left(ends, end)]
+        places = [last + 1 - len(trigger) for last in within]
+        before = max(start, frame.predicate - _LONGEST_AMOUNT), frame.predicate
+        is_noun = words[frame.predicate].pos != "VERB" and _is_amount(words, before)
         if not places and not is_noun:
             return
         datatypes = self._knowledge.schema.datatypes[bound.target]
-        runs = list(self._values(start, end, bound.target))
+        if (runs := self._runs.get((start, bound.target))) is None:
+            runs = self._runs[start, bound.target] = list(self._values(start, end, bound.target))
         for place in places:
             edge = last = place + len(trigger)
             while (
