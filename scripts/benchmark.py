@@ -36,10 +36,9 @@ SENTENCE = "Marta Lindqvist was born in Malmö."
 TEXTS = "import json, sys; texts = (json.loads(line)['text'] for line in open(sys.argv[1]))\n"
 PROGRAMS = {
     PEER: f"import spacy\nfor _ in spacy.load('{PEER}').pipe(texts, batch_size=32): pass",
-    "API": """from iobie_py import load
-from iobie_py.export import save
+    "API": """from iobie_py import load, write
 model = load(*sys.argv[2:])
-save(model.extract(texts), sys.argv[1] + '.nt', model.knowledge.schema)""",
+write(model.extract(texts), sys.argv[1] + '.nt', model)""",
     BERT: f"""import itertools, time, transformers
 tagger = transformers.pipeline('ner', '{BERT}', aggregation_strategy='simple', stride=32)
 start = time.perf_counter()

@@ -175,7 +175,7 @@ def samples(figures: Figures) -> None:
     model, read = load(), Path(__file__).with_name("read_biographies.txt").read_text().split()
     documents = [document for document in biographies(figures)[0] if document.id not in read]
     found = list(model.extract(documents, open=True))
-    sentences = model.preprocessor(documents).sentence[-1] + 1
+    sentences = model.pipeline.preprocessor(documents).sentence[-1] + 1
     drawn = defaultdict(list)
     for kind in "closed", "open":
         facts = sorted(

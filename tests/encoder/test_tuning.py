@@ -152,7 +152,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one_does(train, corpus, monkeypatch):
 
 def test_the_crfs_learn_from_scores_on_unseen_text(train, model, corpus):
     """Each fold has a class of its own, so an encoder that has not seen it names the other."""
-    tokens = model.preprocessor(corpus[:20])
+    tokens = model.pipeline.preprocessor(corpus[:20])
     folds = assign_folds(tokens, 2, seed=0)[run_starts(tokens.document)]
     documents = [
         iobie_py.Document(
@@ -173,7 +173,7 @@ def test_gold_that_relates_only_entities_pools_their_mentions(tiny_encoder, mode
     from iobie_py.training.encoder.examples import passages
 
     [document] = unplaced(corpus[:1])
-    tokens = model.preprocessor([document])
+    tokens = model.pipeline.preprocessor([document])
     gold = Annotations([document], tokens, model.knowledge)
     splitter = Splitter((tiny_encoder / "tokenizer.json").read_text(), 32, ["case"])
     [passage] = passages(gold, np.zeros(len(tokens), int), splitter, read_feature_set())
@@ -203,7 +203,7 @@ def test_the_exported_graphs_score_as_pytorch_does(tiny_encoder, model, corpus):
     torch.manual_seed(0)
     network = Network(pretrained, {"tokens": 2, "spans": 3, "relations": 4}, masking=0.5)
     torch.nn.init.normal_(network.trunk.hints.weight, std=0.1)
-    tokens = model.preprocessor(corpus[:2])
+    tokens = model.pipeline.preprocessor(corpus[:2])
     gold, folds = Annotations(corpus[:2], tokens, model.knowledge), np.zeros(len(tokens), int)
     batch = passages(gold, folds, Splitter(tokenizer, 16, ["case"]), read_feature_set())
     reading = Encodings(tokens, [Encoder(tokenizer, 16, ["case"], exported(network, 1))])
