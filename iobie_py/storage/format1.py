@@ -27,6 +27,8 @@ def from_format_1(members: Members, base: ModelData | None) -> ModelData:
     first, *rounds = (_Stored(members, *numbered) for numbered in enumerate(manifest["rounds"]))
     inherited = [task.split()[1] for task in first.tasks if task.startswith("inherited ")]
     recipe = manifest["recipe"]
+    for retired in "types", "prior":
+        recipe["features"]["open"].pop(retired, None)
     natures = {label: "thing" for label in recipe["classes"] if head_word(label) in _THING_LABELS}
     recipe |= {"inherited": inherited, "natures": natures}
     config = msgspec.convert(recipe, ModelConfig, str_keys=True)  # concepts have numbers as keys

@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Build the bundled English model from Re-DocRED, DocRED, GUM's open genres and LitBank.
 
-    scripts/english/build.py CORPORA -o iobie_py/data/english.iobie
+    scripts/models/english/build.py CORPORA -o iobie_py/data/english.iobie
 
 DocRED leaves most true relations unlabelled. Rather than learn these as negatives, a teacher
 trained on Re-DocRED fills them in. Re-DocRED's development set only calibrates the confidences.
 """
 
 import argparse
+from collections.abc import Iterable
+from dataclasses import replace as changed
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +18,16 @@ from convention import Parsed, from_docred, from_phrases, with_works
 from msgspec.structs import replace
 
 from iobie_py import Document, Model, load, read, train
+from iobie_py.crf.calibration import Calibration, fit_calibration
 from iobie_py.evaluation.items import Items
 from iobie_py.knowledge.loading.iris import local_name
 from iobie_py.preprocess.parsing import Preprocessor
+from iobie_py.tasks.batch import Mode
 from iobie_py.templates.feature_sets import read_feature_set
-from iobie_py.training.cross_fitting import calibration_curve
 from iobie_py.training.trainer import fingerprint
 
 HERE = Path(__file__).resolve().parent
-ONTOLOGY = HERE.parent.parent / "ontology/general.ttl"
+ONTOLOGY = HERE.parents[2] / "ontology/general.ttl"
 FEATURES = HERE / "features.toml"
 GUM_GENRES = {"academic", "bio", "court", "interview", "news", "speech", "textbook", "voyage"}
 TEACHER_CONFIDENCE = 0.55
@@ -75,25 +78,34 @@ def in_general_terms(documents: list[Document]) -> list[Document]:
     ]
 
 
-def recalibrate(model: Model, held_out: list[Document]) -> None:
-    """Out of fold, the teacher's labels flatter the model."""
-    stages = [(1, "rounds", ""), (2, "rounds", ""), (2, "joint", "joint.")]
-    for rounds, inference, stage in stages:
-        parameters = model.parameters[rounds]
-        for given, name in (
-            (None, f"{stage}relations.found"),
-            ("entities", f"{stage}relations.entities"),
-        ):
-            parameters.curves[name] = calibration_curve(np.zeros(0), np.zeros(0, bool))
-            guesses = model.extract(held_out, rounds=rounds, given=given, inference=inference)
-            outcomes = [
-                (relation.confidence, fact in truth.facts)
-                for truth, guess in zip(map(Items, held_out), guesses, strict=True)
-                for fact, relation in Items(guess, truth).facts.items()
-                if relation.confidence < 0.99  # not decided by a rule
-            ]
-            confidence, right = map(np.array, zip(*outcomes, strict=True))
-            parameters.curves[name] = calibration_curve(confidence, right)
+def calibration(held_out: list[Document], guesses: Iterable[Document]) -> Calibration:
+    outcomes = [
+        (relation.confidence, fact in truth.facts)
+        for truth, guess in zip(map(Items, held_out), guesses, strict=True)
+        for fact, relation in Items(guess, truth).facts.items()
+        if relation.confidence < 0.99  # not decided by a rule
+    ]
+    return fit_calibration(*map(np.array, zip(*outcomes, strict=True)))
+
+
+def decide(model: Model, held_out: list[Document]) -> None:
+    """Set thresholds, and calibrate again: out of fold, the teacher's labels flatter the model."""
+    parameters, certainty = model.data.parameters, model.config.features.certainty
+    for own in parameters.rounds:
+        mentions = own.mentions.decisions
+        mentions[Mode.TEXT] = changed(mentions[Mode.TEXT], threshold=MENTION_THRESHOLD)
+    for mode, given in (Mode.TEXT, None), (Mode.ENTITIES, "entities"):
+        for rounds, own in enumerate(parameters.rounds, start=1):
+            relations = own.relations.decisions
+            raw = changed(relations[mode], threshold=certainty, calibration=Calibration())
+            relations[mode] = raw
+            curve = calibration(held_out, model.extract(held_out, rounds=rounds, given=given))
+            relations[mode] = changed(raw, calibration=curve)
+        joint = parameters.joint.decisions
+        raw = changed(joint[mode].relations, threshold=certainty, calibration=Calibration())
+        joint[mode] = changed(joint[mode], relations=raw)
+        curve = calibration(held_out, model.extract(held_out, given=given, inference="joint"))
+        joint[mode] = changed(joint[mode], relations=changed(raw, calibration=curve))
 
 
 def training_corpus(corpora: Path) -> list[Document]:
@@ -121,6 +133,10 @@ def training_corpus(corpora: Path) -> list[Document]:
     )
 
 
+def configured(model: Model, **settings: object) -> Model:
+    return Model(changed(model.data, config=replace(model.config, **settings)))
+
+
 def trained(corpora: Path) -> Model:
     corpus = training_corpus(corpora)
     model = train(
@@ -128,8 +144,7 @@ def trained(corpora: Path) -> Model:
     )
     for scores in model.reports:
         print(scores.headline())
-    model.config.fingerprints = sorted(map(fingerprint, corpus))
-    return model
+    return configured(model, fingerprints=sorted(map(fingerprint, corpus)))
 
 
 def main() -> None:
@@ -139,15 +154,9 @@ def main() -> None:
     parser.add_argument("--weights", type=Path, help="keep this model's, after an edit to a rule")
     arguments = parser.parse_args()
     model = load(arguments.weights) if arguments.weights else trained(arguments.corpora)
-    features = read_feature_set(FEATURES)
-    model.config.features, model.config.named_only = features, True
-    model = model.with_ontologies(ONTOLOGY)
-    for parameters in model.parameters[1:]:
-        parameters.choices["mentions.found"] = MENTION_THRESHOLD
-        for name in parameters.choices:
-            if name.startswith(("relations.", "joint.relations.")):
-                parameters.choices[name] = features.certainty
-    recalibrate(model, in_general_terms(docred(arguments.corpora / "redocred/dev.json")))
+    model.config.features.certainty = read_feature_set(FEATURES).certainty
+    model = configured(model, named_only=True).with_ontologies(ONTOLOGY)
+    decide(model, in_general_terms(docred(arguments.corpora / "redocred/dev.json")))
     model.save(arguments.output)
 
 
