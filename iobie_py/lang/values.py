@@ -51,6 +51,14 @@ def matches_from(
             yield match
 
 
+def leftmost_longest(values: Iterable[Value]) -> list[Value]:
+    kept: list[Value] = []
+    for value in sorted(values, key=lambda value: (value.start, -value.end)):
+        if not kept or value.start >= kept[-1].end:
+            kept.append(value)
+    return kept
+
+
 def groups(match: re.Match[str]) -> dict[str, str]:
     return {name: part.casefold() for name, part in match.groupdict().items() if part}
 
@@ -82,14 +90,13 @@ def calendar_date(parts: Mapping[str, str], datatype: str) -> Reading | None:
     return f"{spelt}-{month:02}-{day:02}", "date"
 
 
-def _numeric_dates(text: str, datatype: str, _today: date | None) -> Iterator[Value]:
-    covered = 0
+def _numeric_dates(text: str, datatype: str, _today: date | None) -> list[Value]:
+    def read(match: re.Match[str]) -> Value:
+        reading = calendar_date(groups(match), datatype)
+        return Value(*match.span(), "year" if match[0].isdecimal() else "date", *reading or ())
+
     shapes = map(standalone, [ISO_DAY, NUMERIC_DAY, r"(?P<year>\d{4})"])
-    found = (match for shape in shapes for match in shape.finditer(text))
-    for match in sorted(found, key=lambda match: (match.start(), -match.end())):
-        if match.start() >= covered:
-            covered, reading = match.end(), calendar_date(groups(match), datatype)
-            yield Value(*match.span(), "year" if match[0].isdecimal() else "date", *reading or ())
+    return leftmost_longest(read(match) for shape in shapes for match in shape.finditer(text))
 
 
 def _plain_numbers(text: str) -> Iterator[Value]:

@@ -13,7 +13,6 @@ from iobie_py.knowledge.loading.files import OntologyFile
 from iobie_py.knowledge.loading.iris import DEFAULT_BASE
 from iobie_py.knowledge.rules.definitions import Rule
 from iobie_py.knowledge.schema.schema import Schema
-from iobie_py.lang import language_of
 from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
@@ -53,7 +52,7 @@ def propose_rules(documents: Sequence[Document], tokens: TokenTable) -> str:
 def _trigger_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
     """The last few words between two related mentions, spelt alike however they are inflected."""
     words, tokens = Words(gold.tokens), gold.tokens
-    articles = language_of(tokens.language).grammar.articles
+    articles = tokens.lang.grammar.articles
     rows_of: dict[object, list[int]] = defaultdict(list)
     for row, entity in enumerate(gold.entities):
         rows_of[entity].append(row)
@@ -78,7 +77,7 @@ def _trigger_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
 
 def _cue_candidates(gold: Gold, schema: Schema) -> Iterator[Rule]:
     words, tokens = Words(gold.tokens), gold.tokens
-    articles = language_of(tokens.language).grammar.articles
+    articles = tokens.lang.grammar.articles
     for first, end, name in zip(gold.first.tolist(), gold.end.tolist(), gold.types, strict=True):
         sentence = range(tokens.sentence_start[first], tokens.sentence_end[end - 1])
         for size in (1, 2) if name else ():

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from iobie_py.knowledge.schema.terms import reachable
-from iobie_py.lang import language_of
 from iobie_py.tables.syntax import Words
 from iobie_py.tables.tokens import TokenTable
 
@@ -11,7 +10,7 @@ from iobie_py.tables.tokens import TokenTable
 class Clauses:
     def __init__(self, tokens: TokenTable) -> None:
         self.tokens, self.tree, self.words = tokens, tokens.tree, Words(tokens)
-        self.grammar = language_of(tokens.language).grammar
+        self.grammar = tokens.lang.grammar
 
     def subjects(self, predicate: int) -> list[int]:
         """What the predicate is said of, though an earlier verb or a noun may supply it."""

@@ -97,7 +97,7 @@ class Cues:
         return ClassHits(rows, found.classes[hits], found.rule[hits], found.weight[hits])
 
     def _never_spans(self, tokens: TokenTable, weighted: bool) -> Iterator[Row]:
-        words, articles = Words(tokens), language_of(tokens.language).grammar.articles
+        words, articles = Words(tokens), tokens.lang.grammar.articles
         for first, end, bound in _occurrences(self._never_index, self._nevers, tokens):
             text, spelling = normalise(tokens.name(first, end)), normalise(bound.rule.text)
             opening = tokens.opens_sentence[first] and text == spelling[0].upper() + spelling[1:]
@@ -118,7 +118,7 @@ def _has_name(tokens: TokenTable, first: Ints, end: Ints) -> Flags:
 
 def _is_pronoun_or_time(tokens: TokenTable) -> Flags:
     """The tokens of pronouns, and of phrases such as "last year" and "two days ago"."""
-    grammar = language_of(tokens.language).grammar
+    grammar = tokens.lang.grammar
     lower, period = tokens["lower"], among(tokens["lemma"], *grammar.periods)
     day = among(lower, *grammar.days)
     opener = among(lower, *grammar.deictics) & np.roll(period | day, -1)
@@ -144,7 +144,7 @@ def _edges_after(words: Words, end: int, bound: Bound) -> Iterator[tuple[Bound, 
     if runs_on and bound.rule.text.endswith("."):
         limit = int(tokens.sentence_end[end])
     reach = list(range(end, min(end + _MOST_SKIPPED + 1, limit)))
-    skipped = _AFTER_CUE | language_of(tokens.language).grammar.articles
+    skipped = _AFTER_CUE | tokens.lang.grammar.articles
     stop = next((edge for edge in reach if words[edge].lower not in skipped), None)
     if stop is not None:
         yield bound, 1, list(range(end, stop + 1))

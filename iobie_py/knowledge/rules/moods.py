@@ -24,7 +24,7 @@ def moods(tokens: TokenTable) -> Ints:
 
     Relative clauses and appositions stay asserted: "Bob never met Ada, who runs Acme".
     """
-    tree, words = tokens.tree, language_of(tokens.language).modality
+    tree, words = tokens.tree, tokens.lang.modality
     questions = np.zeros(len(tokens), bool)
     questions[tokens.sentence_start[among(tokens["word"], "?")]] = True
     questioned: Flags = questions[tokens.sentence_start]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from iobie_py.knowledge.rules.clauses import Clauses
-from iobie_py.lang import language_of
 
 _NOUNS = ("NOUN", "PROPN")
 _PLURALS = ("NNS", "NNPS")
@@ -20,7 +19,7 @@ class NounPhrases:
     def __init__(self, clauses: Clauses) -> None:
         self.clauses, self.tokens, self.grammar = clauses, clauses.tokens, clauses.grammar
         self.tree, self.words = clauses.tree, clauses.words
-        self._anaphoric = language_of(self.tokens.language).reference.anaphoric_determiners
+        self._anaphoric = self.tokens.lang.reference.anaphoric_determiners
 
     def is_common(self, token: int) -> bool:
         return self.words[token].pos == "NOUN"

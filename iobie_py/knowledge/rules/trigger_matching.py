@@ -10,7 +10,6 @@ from iobie_py.knowledge.rules.clauses import Clauses
 from iobie_py.knowledge.rules.noun_phrases import NounPhrases
 from iobie_py.knowledge.rules.phrases import fold
 from iobie_py.knowledge.rules.trigger_forms import WORD, Form, Trigger, is_participle
-from iobie_py.lang import language_of
 from iobie_py.tables.tokens import TokenTable
 
 _MOST_INSERTED = 2
@@ -57,7 +56,7 @@ def _forms(word: str, lemma: str) -> tuple[str, ...]:
 class TriggerFinder:
     def __init__(self, tokens: TokenTable) -> None:
         self.tokens, self.tree = tokens, tokens.tree
-        self.language = language_of(tokens.language)
+        self.language = tokens.lang
         self.grammar = self.language.grammar
         self.clauses = Clauses(tokens)
         self.words = self.clauses.words

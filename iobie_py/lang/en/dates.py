@@ -20,6 +20,7 @@ from iobie_py.lang.values import (
     Value,
     calendar_date,
     groups,
+    leftmost_longest,
     matches_from,
     standalone,
 )
@@ -130,7 +131,7 @@ def find_dates(text: str, datatype: str, today: date | None) -> list[Value]:
     if today:
         for start, end, parts in find_relative(text, today):
             values.append(Value(start, end, "date", *calendar_date(parts, datatype) or ()))
-    return _leftmost_longest(values)
+    return leftmost_longest(values)
 
 
 def _is_count(text: str, start: int, end: int) -> bool:
@@ -144,14 +145,6 @@ def _is_count(text: str, start: int, end: int) -> bool:
     modifies = re.search(r"(?:\b(?:[Tt]he|[Ii]ts|[Hh]is|[Hh]er|[Tt]heir)|['’]s) \Z", before)
     unlikely = number.endswith("00") or number < "1900"
     return unlikely and not modifies and bool(_COUNTED.match(text, end))
-
-
-def _leftmost_longest(values: list[Value]) -> list[Value]:
-    kept: list[Value] = []
-    for value in sorted(values, key=lambda value: (value.start, -value.end)):
-        if not kept or value.start >= kept[-1].end:
-            kept.append(value)
-    return kept
 
 
 @cache

@@ -4,7 +4,6 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints
 from iobie_py.knowledge.rules.moods import moods, phrase_ends
-from iobie_py.lang import language_of
 from iobie_py.tables.edges import Edges
 from iobie_py.tables.keys import among
 from iobie_py.tables.mentions import Mentions
@@ -25,7 +24,7 @@ def is_former(mentions: Mentions, edges: Edges, predicate: Ints, by_model: Flags
 
 def _marked_former(tokens: TokenTable) -> Flags:
     """The noun phrase after "former", and the verb after "no longer" with its complement."""
-    modality, pos = language_of(tokens.language).modality, tokens["pos"]
+    modality, pos = tokens.lang.modality, tokens["pos"]
     marks = among(tokens["lower"], *modality.former)
     for phrase in modality.former_phrases:
         marks |= phrase_ends(tokens, "lower", phrase)
@@ -50,7 +49,7 @@ def verbs_of_leaving(tokens: TokenTable) -> Ints:
     """For a noun that gives the role of someone who leaves it, that verb; else -1."""
     tree, found = tokens.tree, np.full(len(tokens), -1)
     leaves = np.zeros(len(tokens), bool)
-    for phrase in language_of(tokens.language).modality.leaving:
+    for phrase in tokens.lang.modality.leaving:
         leaves |= np.roll(phrase_ends(tokens, "lemma", phrase), 1 - len(phrase))
     leaves &= among(tokens["pos"], "VERB") & ~tree.has_role("amod")
     if not leaves.any():

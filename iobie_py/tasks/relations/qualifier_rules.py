@@ -17,7 +17,6 @@ from iobie_py.knowledge.loading.iris import XSD
 from iobie_py.knowledge.periods import END, START, TIME
 from iobie_py.knowledge.rules.hits import Bound, in_language
 from iobie_py.knowledge.rules.moods import phrase_ends
-from iobie_py.lang import language_of
 from iobie_py.tables.mentions import Results
 from iobie_py.tables.syntax import Words, phrase_beside
 from iobie_py.tasks.mentions.classes import entity_classes
@@ -54,7 +53,7 @@ class QualifierFinder:
         self._results, self._mentions, self._today = results, results.mentions, today
         self._tokens, self._knowledge = results.mentions.tokens, results.mentions.spans.knowledge
         self._tree, self._words = self._tokens.tree, Words(self._tokens)
-        self._markers = language_of(self._tokens.language).modality
+        self._markers = self._tokens.lang.modality
         self._triggers = in_language(self._knowledge.qualifier_triggers, self._tokens.language)
         self._dates: dict[int, list[Filler]] = {}  # by the first token of a sentence
         self._runs: dict[tuple[int, int], list[_Run]] = {}  # by that and a qualifier

@@ -4,7 +4,6 @@ import numpy as np
 
 from iobie_py.arrays import Flags, Ints, locate, rank_in_group
 from iobie_py.knowledge.rules.moods import ALLEGED, DENIED, PLANNED, moods, names_a_plan
-from iobie_py.lang import language_of
 from iobie_py.tables.edges import Edges, Statements, Status, triples
 from iobie_py.tables.keys import among
 from iobie_py.tables.mentions import Mentions, Results
@@ -76,7 +75,7 @@ def _presupposed(mentions: Mentions, edges: Edges, predicate: Ints) -> Flags:
     title = (names == predicate + 1) | apposed[heads] & (tokens.head[heads] == predicate)
     title = title.any(axis=0) | apposed[predicate]
     # An adjective such as "alleged" gives the title a mood of its own.
-    words = language_of(tokens.language).modality
+    words = tokens.lang.modality
     adjectives = *words.denied.adjectives, *words.alleged.adjectives, *words.planned.adjectives
     before = np.maximum(
         predicate[:, None] - np.arange(1, _LONGEST_TITLE), tokens.sentence_start[predicate, None]
